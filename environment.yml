@@ -1,0 +1,54 @@
+# Everything that builds, tests and lints Symbio. `./dev` creates it on first use.
+name: symbio
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  # Toolchain
+  - gxx=15
+  - cmake=4.4
+  - ninja=1.13
+  - ccache=4.14
+  - pkg-config=0.29
+  # Libraries
+  - libgrpc=1.78.1
+  - libprotobuf=6.33
+  - libabseil=20260107
+  - libopencv=4.13=headless*
+  - eigen=5.0
+  - spdlog=1.17
+  - libhwy=1.4
+  - onednn=3.13
+  - libvips=8.18
+  - libheif=1.19=lgpl*
+  - ffmpeg=8.1=lgpl*
+  - cli11=2.7
+  - pugixml=1.15
+  - libmatio=1.5
+  - openssl=3.6
+  - libpng=1.6
+  # Needed by libvips' pkg-config file
+  - expat=2
+  - glib=2
+  - zlib=1
+  - xz=5
+  - liblzma-devel=5
+  - libxml2-devel=2
+  - xorg-xorgproto=2025
+  - freetype=2
+  # Tests, benchmarks and their references
+  - gtest=1.18
+  - libboost-headers=1.91
+  - vlfeat=0.9.21
+  - python=3.13
+  - pytest=9.1
+  - grpcio=1.78.1
+  - protobuf=6.33
+  - pillow=12
+  - scipy=1.18
+  # Linters
+  - clang-format=21
+  - clang-tools=21
+  - ruff=0.16
+  - mypy=1.20
+  - shellcheck=0.11
