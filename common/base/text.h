@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "absl/status/status.h"
+
+namespace symbio {
+
+// `text` with its control characters escaped, so that a label or file name cannot forge a log
+// line or command a terminal.
+std::string Printable(std::string_view text);
+
+// Logs `message`, made printable, as a warning.
+void Warn(std::string_view message);
+
+// Warns that something is left out because of `cause`, which names it.
+void WarnSkipped(const absl::Status& cause);
+
+}  // namespace symbio

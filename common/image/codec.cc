@@ -1,0 +1,183 @@
+#include "common/image/codec.h"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstring>
+#include <memory>
+#include <mutex>
+#include <opencv2/core.hpp>
+#include <vips/vips8>
+
+namespace symbio {
+namespace {
+
+using vips::VImage;
+
+struct Format {
+  const char* loader;  // The class in libvips.
+  std::string_view name;
+};
+
+constexpr std::string_view kJpeg = "JPEG";
+constexpr std::array<Format, 6> kFormats = {{{"VipsForeignLoadJpegBuffer", kJpeg},
+                                             {"VipsForeignLoadPngBuffer", "PNG"},
+                                             {"VipsForeignLoadWebpBuffer", "WebP"},
+                                             {"VipsForeignLoadTiffBuffer", "TIFF"},
+                                             {"VipsForeignLoadNsgifBuffer", "GIF"},
+                                             {"VipsForeignLoadHeifBuffer", "HEIC"}}};
+constexpr int kMaxJpegShrink = 8;
+constexpr int kStripRows = 16;
+
+void StartVips() {
+  static std::once_flag once;
+  std::call_once(once, [] {
+    if (VIPS_INIT("symbio") != 0) vips_error_exit(nullptr);
+    vips_concurrency_set(1);
+    vips_cache_set_max(0);
+    vips_operation_block_set("VipsForeignLoad", TRUE);
+    for (const Format& format : kFormats) vips_operation_block_set(format.loader, FALSE);
+    g_log_set_handler(
+        "VIPS", G_LOG_LEVEL_WARNING, [](const char*, GLogLevelFlags, const char*, void*) {},
+        nullptr);
+  });
+}
+
+// libvips keeps its error text in one buffer for all threads, so it may be another request's.
+absl::Status Damaged(std::string_view format) {
+  vips_error_clear();
+  return InvalidArgument("the image cannot be decoded: its ", format,
+                         " data is damaged or cut short");
+}
+
+VImage Load(std::string_view bytes, int jpeg_shrink) {
+  vips::VOption* options = VImage::option()
+                               ->set("access", VIPS_ACCESS_SEQUENTIAL)
+                               ->set("fail_on", VIPS_FAIL_ON_TRUNCATED);
+  if (jpeg_shrink > 1) options->set("shrink", jpeg_shrink);
+  return VImage::new_from_buffer(bytes.data(), bytes.size(), "", options);
+}
+
+// A transform costs more than the decoding, and most embedded profiles are sRGB's own.
+bool NeedsProfileTransform(const VImage& image) {
+  if (image.get_typeof(VIPS_META_ICC_NAME) == 0) return false;
+  size_t size = 0;
+  const void* profile = image.get_blob(VIPS_META_ICC_NAME, &size);
+  return std::string_view(static_cast<const char*>(profile), size).find("sRGB") ==
+             std::string_view::npos &&
+         vips_icc_is_compatible_profile(image.get_image(), profile, size) != 0;
+}
+
+VImage ToSrgb(VImage image) {
+  if (NeedsProfileTransform(image)) {
+    image = image.icc_transform("srgb", VImage::option()->set("embedded", true));
+  }
+  if (image.interpretation() != VIPS_INTERPRETATION_sRGB) {
+    image = image.colourspace(VIPS_INTERPRETATION_sRGB);
+  }
+  if (image.has_alpha()) image = image.flatten(VImage::option()->set("background", 255.0));
+  if (image.bands() != 3) image = image.extract_band(0, VImage::option()->set("n", 3));
+  return image.format() == VIPS_FORMAT_UCHAR ? image : image.cast(VIPS_FORMAT_UCHAR);
+}
+
+// Pulls the pixels strip by strip, which keeps the work on the calling thread.
+Image Pull(const VImage& image) {
+  Image pixels(image.height(), image.width());
+  const vips::VRegion region = image.region();
+  for (int top = 0; top < pixels.rows; top += kStripRows) {
+    const int rows = std::min(kStripRows, pixels.rows - top);
+    region.prepare(0, top, pixels.cols, rows);
+    for (int y = top; y < top + rows; ++y) std::memcpy(pixels[y], region.addr(0, y), pixels.step);
+  }
+  return pixels;
+}
+
+bool SwapsSides(int orientation) { return orientation >= 5; }
+
+Image Orient(const Image& stored, int orientation) {
+  Image upright = SwapsSides(orientation) ? Image(stored.t()) : stored;
+  // After any transposition, EXIF's orientations go: as it is, left to right, both, top to bottom.
+  constexpr std::array kFlipCodes = {1, -1, 0};
+  if (const int flip = (orientation - 1) % 4; flip > 0) {
+    cv::flip(upright, upright, kFlipCodes[flip - 1]);
+  }
+  return upright;
+}
+
+}  // namespace
+
+absl::StatusOr<EncodedImage> EncodedImage::Open(std::string_view bytes) {
+  if (bytes.empty()) return InvalidArgument("the image is empty");
+  StartVips();
+  const char* loader = vips_foreign_find_load_buffer(bytes.data(), bytes.size());
+  const auto* format = std::ranges::find_if(kFormats, [&](const Format& candidate) {
+    return loader != nullptr && std::strcmp(loader, candidate.loader) == 0;
+  });
+  if (format == kFormats.end()) {
+    vips_error_clear();
+    return InvalidArgument(
+        "the image cannot be decoded: it is not JPEG, PNG, WebP, TIFF, GIF or HEIC");
+  }
+  EncodedImage image;
+  image.bytes_ = bytes;
+  image.format_ = format->name;
+  try {
+    const VImage header = Load(bytes, 1);
+    image.size_ = {header.width(), header.height()};
+    image.orientation_ = vips_image_get_orientation(header.get_image());
+  } catch (const vips::VError&) {
+    return Damaged(format->name);
+  }
+  if (SwapsSides(image.orientation_)) std::swap(image.size_.width, image.size_.height);
+  if (int64_t{image.size_.width} * image.size_.height > kMaxImagePixels) {
+    return InvalidArgument("the image's ", image.size_.width, " x ", image.size_.height,
+                           " pixels are past the limit of 250 megapixels");
+  }
+  return image;
+}
+
+int EncodedImage::ShrinkFor(int limit) const {
+  return std::bit_floor<unsigned>(std::clamp(limit, 1, std::min(size_.width, size_.height)));
+}
+
+absl::StatusOr<Image> EncodedImage::Decode(int shrink) const {
+  const int on_load = format_ == kJpeg ? std::min(shrink, kMaxJpegShrink) : 1;
+  try {
+    VImage image = Load(bytes_, on_load);
+    // JPEG has no transparency, so it can shrink first. The rest must flatten first.
+    if (format_ != kJpeg) image = ToSrgb(image);
+    if (const int rest = shrink / on_load; rest > 1) {
+      // Rounding up reads the last row, where a file that is cut short shows itself.
+      image = image.shrink(rest, rest, VImage::option()->set("ceil", true));
+    }
+    if (format_ == kJpeg) image = ToSrgb(image);
+    return Orient(Pull(image), orientation_);
+  } catch (const vips::VError&) {
+    return Damaged(format_);
+  }
+}
+
+absl::StatusOr<std::string> EncodeImage(const Image& image, const std::string& suffix) {
+  StartVips();
+  const Image pixels = image.isContinuous() ? image : image.clone();
+  void* buffer = nullptr;
+  size_t size = 0;
+  try {
+    VImage::new_from_memory(pixels.data, pixels.total() * 3, pixels.cols, pixels.rows, 3,
+                            VIPS_FORMAT_UCHAR)
+        .copy(VImage::option()->set("interpretation", VIPS_INTERPRETATION_sRGB))
+        .write_to_buffer(suffix.c_str(), &buffer, &size);
+  } catch (const vips::VError& error) {
+    return absl::InternalError(absl::StrCat("cannot encode as ", suffix, ": ", error.what()));
+  }
+  const std::unique_ptr<void, decltype(&g_free)> owner(buffer, g_free);
+  return std::string(static_cast<const char*>(buffer), size);
+}
+
+absl::Status WriteImage(const Path& file, const Image& image) {
+  ASSIGN_OR_RETURN(const std::string bytes, EncodeImage(image, file.extension()));
+  RETURN_IF_ERROR(CreateFolders(file.parent_path()));
+  return WriteFile(file, bytes);
+}
+
+}  // namespace symbio

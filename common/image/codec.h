@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "common/base/files.h"
+#include "common/image/mask.h"
+
+namespace symbio {
+
+inline constexpr int64_t kMaxImagePixels = 250'000'000;
+
+// A JPEG, PNG, WebP, TIFF, GIF or HEIC file whose header has been read. All errors are
+// INVALID_ARGUMENT. Thread-safe.
+class EncodedImage {
+ public:
+  // `bytes` must outlive the result. Fails past kMaxImagePixels.
+  static absl::StatusOr<EncodedImage> Open(std::string_view bytes);
+
+  // As displayed, after EXIF rotation.
+  cv::Size size() const { return size_; }
+
+  // The largest factor up to `limit` that Decode can shrink by: a power of two, no larger than the
+  // shorter side, and at least 1.
+  int ShrinkFor(int limit) const;
+
+  // The picture as displayed, in 8-bit sRGB, with transparency on white. `shrink`, from ShrinkFor,
+  // divides both sides, to within a pixel; JPEG then skips
+  // most of its work. A file that is cut short is an error.
+  absl::StatusOr<Image> Decode(int shrink = 1) const;
+
+ private:
+  EncodedImage() = default;
+
+  std::string_view bytes_;
+  std::string_view format_;
+  cv::Size size_;
+  int orientation_ = 1;  // EXIF's, in [1, 8].
+};
+
+// Encodes `image` in the format that `suffix` names, as in ".png" or ".jpg[Q=90]".
+absl::StatusOr<std::string> EncodeImage(const Image& image, const std::string& suffix);
+
+// Writes `image` in the format that the extension of `file` names, creating its folder.
+absl::Status WriteImage(const Path& file, const Image& image);
+
+}  // namespace symbio

@@ -1,0 +1,140 @@
+#include "common/learning/one_vs_rest.h"
+
+#include <algorithm>
+#include <map>
+
+#include "common/base/parallel.h"
+#include "common/learning/metrics.h"
+#include "common/learning/svm_batches.h"
+
+namespace symbio {
+namespace {
+
+constexpr int kBatchRows = 128;
+constexpr int kMaxClassesTogether = 128;
+
+// Deals whole groups to the folds, evenly within each class, until `max_rows` are dealt.
+BatchPlan PlanBatches(std::span<const LabelledRow> examples, int max_rows,
+                      const OneVsRestOptions& options) {
+  std::map<int, std::vector<LabelledRow>> by_id;
+  for (const LabelledRow& example : examples) by_id[example.group].push_back(example);
+  std::vector<std::span<const LabelledRow>> groups;
+  groups.reserve(by_id.size());
+  for (const auto& [id, members] : by_id) groups.emplace_back(members);
+  Random random = RandomStream(options.seed, 0);
+  std::ranges::shuffle(groups, random);
+  int taken = 0;
+  for (int rows = 0; taken < groups.size() && rows < max_rows; ++taken)
+    rows += groups[taken].size();
+  groups.resize(taken);
+  std::ranges::stable_sort(groups, {}, [](auto group) { return group.front().label; });
+
+  BatchPlan plan;
+  for (int fold = 0; fold < options.folds; ++fold) {
+    std::vector<std::span<const LabelledRow>> dealt;
+    for (int i = fold; i < groups.size(); i += options.folds) dealt.push_back(groups[i]);
+    std::ranges::shuffle(dealt, random);
+    const int start = plan.rows.size();
+    for (const auto group : dealt) {
+      for (const LabelledRow& example : group) {
+        plan.rows.push_back(example.row);
+        plan.labels.push_back(example.label);
+      }
+    }
+    for (int at = start; at < plan.rows.size(); at += kBatchRows) {
+      plan.batches.push_back({at, std::min<int>(kBatchRows, plan.rows.size() - at), fold});
+    }
+  }
+  return plan;
+}
+
+// Splits the classes evenly into groups, for each of the folds in [first_fold, end_fold).
+std::vector<SvmGroup> MakeGroups(const BatchPlan& plan, int classes, int first_fold, int end_fold) {
+  const int count = (classes + kMaxClassesTogether - 1) / kMaxClassesTogether;
+  std::vector<SvmGroup> groups;
+  for (int fold = first_fold; fold < end_fold; ++fold) {
+    for (int i = 0; i < count; ++i) {
+      const int first = i * classes / count;
+      groups.push_back(
+          {first, fold, Matrix::Zero(plan.rows.size(), (i + 1) * classes / count - first)});
+    }
+  }
+  return groups;
+}
+
+// Solves a group, and writes the scores of its held-out fold, if any, into `held_out`.
+absl::Status SolveAndScore(const BatchPlan& plan, float cost, const OneVsRestOptions& options,
+                           ScoreSource& scores, SvmGroup& group, Matrix& held_out) {
+  Random random = RandomStream(options.seed, 1);
+  RETURN_IF_ERROR(SolveGroup(plan, cost, options.tolerance, scores, group, random));
+  for (const BatchPlan::Batch& batch : plan.batches) {
+    if (batch.fold != group.held_out_fold) continue;
+    ASSIGN_OR_RETURN(held_out.block(batch.start, group.first_class, batch.size, group.duals.cols()),
+                     scores.Visit(batch));
+  }
+  return absl::OkStatus();
+}
+
+// Fills in the cost and the held-out scores.
+absl::Status ChooseCost(const Matrix& gram, const BatchPlan& plan, int classes,
+                        const OneVsRestOptions& options, OneVsRest& result) {
+  std::vector<float> costs = options.costs;
+  std::ranges::sort(costs);
+  std::vector<Matrix> held_out(costs.size(), Matrix(gram.rows(), classes));
+  std::vector<SvmGroup> groups = MakeGroups(plan, classes, 0, options.folds);
+  RETURN_IF_ERROR(ParallelTry(groups.size(), options.threads, "Cross-validating C", [&](int i) {
+    GramScores scores(gram, plan, groups[i]);
+    for (int j = 0; j < costs.size(); ++j) {  // Each C starts from the last one's duals.
+      RETURN_IF_ERROR(SolveAndScore(plan, costs[j], options, scores, groups[i], held_out[j]));
+    }
+    return absl::OkStatus();
+  }));
+  double best = -1;
+  for (int j = 0; j < costs.size(); ++j) {
+    if (const double accuracy = MeanAccuracy(held_out[j], plan.labels); accuracy > best) {
+      best = accuracy;
+      result.cost = costs[j];
+      result.held_out_scores = std::move(held_out[j]);
+    }
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::StatusOr<OneVsRest> TrainOneVsRest(const RowStore& store,
+                                         std::span<const LabelledRow> examples, int classes,
+                                         const OneVsRestOptions& options) {
+  OneVsRest result{.weights = Matrix(classes, store.columns() + 1)};
+  BatchPlan plan = PlanBatches(examples, options.max_gram_rows, options);
+  ASSIGN_OR_RETURN(Matrix gram, GramMatrix(store, plan, options.threads));
+  RETURN_IF_ERROR(ChooseCost(gram, plan, classes, options, result));
+
+  // If that was only a sample, the folds are trained again on everything.
+  const bool streaming = plan.rows.size() < examples.size();
+  if (streaming) {
+    gram = Matrix();
+    plan = PlanBatches(examples, examples.size(), options);
+    result.held_out_scores.resize(examples.size(), classes);
+  }
+  std::vector<SvmGroup> groups = MakeGroups(plan, classes, kNoFold, streaming ? options.folds : 0);
+  RETURN_IF_ERROR(ParallelTry(groups.size(), options.threads, "Training the SVMs", [&](int i) {
+    SvmGroup& group = groups[i];
+    GramScores from_gram(gram, plan, group);
+    WeightScores from_weights(store, plan, group.duals.cols());
+    ScoreSource& scores = streaming ? static_cast<ScoreSource&>(from_weights) : from_gram;
+    RETURN_IF_ERROR(
+        SolveAndScore(plan, result.cost, options, scores, group, result.held_out_scores));
+    if (!streaming) {
+      RETURN_IF_ERROR(from_weights.AddDuals(group.duals));
+    }
+    if (group.held_out_fold == kNoFold) {
+      result.weights.middleRows(group.first_class, group.duals.cols()) = from_weights.weights();
+    }
+    return absl::OkStatus();
+  }));
+  result.held_out_labels = std::move(plan.labels);
+  return result;
+}
+
+}  // namespace symbio

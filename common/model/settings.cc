@@ -1,0 +1,229 @@
+#include "common/model/settings.h"
+
+#include <google/protobuf/text_format.h>
+
+#include <vector>
+
+#include "absl/log/absl_check.h"
+#include "absl/strings/ascii.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
+
+namespace symbio {
+namespace {
+
+using google::protobuf::FieldDescriptor;
+using google::protobuf::Message;
+using google::protobuf::TextFormat;
+
+constexpr std::string_view kPaperProfile = R"pb(
+  crop { box_side_px: 300 margin_px: 50 }
+  detector {
+    components: 1
+    parts: 4
+    root_cells: 64
+    part_side_cells: 6
+    cell_size_px: 8
+    levels_per_octave: 8
+    min_overlap: 0.7
+    alpha: 0.1
+    max_positives: 1500
+    max_negative_photos: 300
+    latent_rounds: 3
+    cost: 0.002
+    min_deformation: 0.01
+  }
+  segmenter { beta: 1 smoothness: 25 gaussians: 5 colour_bits: 6 coarsening: 1 }
+  fit { max_rounds: 5 tolerance: 0.002 parts_weight: 1 }
+  encoder {
+    sift {
+      gaussians: 128
+      dimensions: 80
+      cell_sizes_px: [ 4, 6, 8, 10 ]
+      step_px: 3
+      min_posterior: 0.01
+      weight: 1
+    }
+    colour {
+      gaussians: 0
+      dimensions: 48
+      cell_sizes_px: [ 4, 8 ]
+      step_px: 4
+      min_posterior: 0.01
+      weight: 1
+    }
+    lab { words: 512 colour_bits: 5 weight: 1 }
+    parts_share: 1
+    vocabulary_samples: 100000
+  }
+  classifier {
+    mirror: true
+    costs: [ 0.5, 2, 8 ]
+    folds: 3
+    max_gram_rows: 16384
+  }
+  test_fraction: 0.2
+)pb";
+
+// Where the default profile departs from the paper's.
+constexpr std::string_view kDefaultDepartures[] = {
+    "segmenter.coarsening=4",
+    "segmenter.colour_bits=5",
+    "encoder.sift.step_px=4",
+    "encoder.colour.gaussians=64",
+};
+
+std::string FieldNames(const google::protobuf::Descriptor& type) {
+  std::string names;
+  for (int i = 0; i < type.field_count(); ++i) {
+    absl::StrAppend(&names, i > 0 ? ", " : "", type.field(i)->name());
+  }
+  return names;
+}
+
+// Sets a number or a flag, or adds to a list of numbers. Returns false if `text` is not one.
+bool Parse(std::string_view text, const FieldDescriptor* field, Message& message) {
+  const google::protobuf::Reflection& access = *message.GetReflection();
+  if (field->cpp_type() == FieldDescriptor::CPPTYPE_BOOL) {
+    bool flag = false;
+    if (!absl::SimpleAtob(text, &flag)) return false;
+    access.SetBool(&message, field, flag);
+  } else if (field->cpp_type() == FieldDescriptor::CPPTYPE_INT32) {
+    int number = 0;
+    if (!absl::SimpleAtoi(text, &number)) return false;
+    field->is_repeated() ? access.AddInt32(&message, field, number)
+                         : access.SetInt32(&message, field, number);
+  } else {
+    float number = 0;
+    if (!absl::SimpleAtof(text, &number)) return false;
+    field->is_repeated() ? access.AddFloat(&message, field, number)
+                         : access.SetFloat(&message, field, number);
+  }
+  return true;
+}
+
+std::vector<float> Numbers(const Message& message, const FieldDescriptor* field) {
+  const google::protobuf::Reflection& access = *message.GetReflection();
+  const bool whole = field->cpp_type() == FieldDescriptor::CPPTYPE_INT32;
+  if (!field->is_repeated()) {
+    return {whole ? access.GetInt32(message, field) : access.GetFloat(message, field)};
+  }
+  std::vector<float> numbers(access.FieldSize(message, field));
+  for (int i = 0; i < numbers.size(); ++i) {
+    numbers[i] = whole ? access.GetRepeatedInt32(message, field, i)
+                       : access.GetRepeatedFloat(message, field, i);
+  }
+  return numbers;
+}
+
+absl::Status CheckRanges(const Message& settings, const std::string& prefix) {
+  constexpr int kMaxListLength = 16;
+  const google::protobuf::Descriptor& type = *settings.GetDescriptor();
+  for (int i = 0; i < type.field_count(); ++i) {
+    const FieldDescriptor* field = type.field(i);
+    const std::string name = absl::StrCat(prefix, field->name());
+    if (field->message_type() != nullptr) {
+      RETURN_IF_ERROR(
+          CheckRanges(settings.GetReflection()->GetMessage(settings, field), name + "."));
+    }
+    if (!field->options().HasExtension(v1::range)) continue;
+    const v1::Range& range = field->options().GetExtension(v1::range);
+    const std::vector<float> numbers = Numbers(settings, field);
+    if (numbers.empty() || numbers.size() > kMaxListLength) {
+      return InvalidArgument(name, " must list 1 to ", kMaxListLength, " numbers");
+    }
+    for (const float number : numbers) {
+      if (number >= range.min() && number <= range.max()) continue;
+      return InvalidArgument(name, " must be in [", range.min(), ", ", range.max(), "], not ",
+                             number);
+    }
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::StatusOr<v1::Settings> ProfileSettings(std::string_view profile) {
+  v1::Settings settings;
+  ABSL_CHECK(TextFormat::ParseFromString(kPaperProfile, &settings));
+  if (profile == "default") {
+    for (const std::string_view departure : kDefaultDepartures) {
+      RETURN_IF_ERROR(Override(departure, settings));
+    }
+  } else if (profile != "paper") {
+    return InvalidArgument("there is no profile '", profile, "'; choose default or paper");
+  }
+  return settings;
+}
+
+absl::Status Override(std::string_view assignment, v1::Settings& settings) {
+  const size_t equals = assignment.find('=');
+  if (equals == std::string_view::npos) {
+    return InvalidArgument("a setting is written KEY=VALUE, not '", assignment, "'");
+  }
+  const std::string path =
+      absl::AsciiStrToLower(absl::StripAsciiWhitespace(assignment.substr(0, equals)));
+  Message* message = &settings;
+  const FieldDescriptor* field = nullptr;
+  for (const std::string_view name : absl::StrSplit(path, '.')) {
+    if (field != nullptr && field->message_type() != nullptr) {
+      message = message->GetReflection()->MutableMessage(message, field);
+    } else if (field != nullptr) {
+      return InvalidArgument("there is no setting '", path, "'");
+    }
+    field = message->GetDescriptor()->FindFieldByName(name);
+    if (field == nullptr) {
+      return InvalidArgument("there is no setting '", path, "'; in place of '", name,
+                             "' choose from ", FieldNames(*message->GetDescriptor()));
+    }
+  }
+  if (field->message_type() != nullptr) {
+    return InvalidArgument("'", path, "' is a group; add one of ",
+                           FieldNames(*field->message_type()));
+  }
+  const std::string_view value = assignment.substr(equals + 1);
+  std::vector<std::string_view> items = {absl::StripAsciiWhitespace(value)};
+  if (field->is_repeated())
+    items = absl::StrSplit(value, absl::ByAnyChar("[], "), absl::SkipEmpty());
+  message->GetReflection()->ClearField(message, field);
+  for (const std::string_view item : items) {
+    if (!Parse(item, field, *message)) {
+      return InvalidArgument(path, " takes ", field->type_name(), " values, not '", item, "'");
+    }
+  }
+  return absl::OkStatus();
+}
+
+std::vector<std::string> Assignments(const Message& settings) {
+  const google::protobuf::Reflection& access = *settings.GetReflection();
+  std::vector<std::string> assignments;
+  for (int i = 0; i < settings.GetDescriptor()->field_count(); ++i) {
+    const FieldDescriptor* field = settings.GetDescriptor()->field(i);
+    if (field->message_type() != nullptr) {
+      for (const std::string& inner : Assignments(access.GetMessage(settings, field))) {
+        assignments.push_back(absl::StrCat(field->name(), ".", inner));
+      }
+    } else if (field->cpp_type() == FieldDescriptor::CPPTYPE_BOOL) {
+      assignments.push_back(
+          absl::StrCat(field->name(), access.GetBool(settings, field) ? "=true" : "=false"));
+    } else {
+      assignments.push_back(
+          absl::StrCat(field->name(), "=", absl::StrJoin(Numbers(settings, field), ",")));
+    }
+  }
+  return assignments;
+}
+
+absl::Status CheckRanges(const Message& settings) { return CheckRanges(settings, ""); }
+
+absl::Status Validate(const v1::Settings& settings) {
+  RETURN_IF_ERROR(CheckRanges(settings));
+  const v1::EncoderSettings& encoder = settings.encoder();
+  if (encoder.sift().gaussians() + encoder.colour().gaussians() + encoder.lab().words() == 0) {
+    return InvalidArgument("the encoder's settings leave out every descriptor");
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace symbio

@@ -1,0 +1,66 @@
+#include "common/server/process.h"
+
+#include <malloc.h>
+#include <spdlog/sinks/stdout_sinks.h>
+#include <spdlog/spdlog.h>
+
+#include <CLI/CLI.hpp>
+#include <cstdlib>
+#include <iostream>
+#include <opencv2/core/utility.hpp>
+
+#include "absl/strings/cord.h"
+#include "common/base/parallel.h"
+#include "common/base/text.h"
+#include "common/math/matrix.h"
+
+namespace symbio {
+namespace {
+
+constexpr std::string_view kUsagePayload = "symbio/usage";
+constexpr int kFailure = 1;
+constexpr int kWrongUsage = 2;
+
+}  // namespace
+
+void InitProcess() {
+  spdlog::set_default_logger(spdlog::stderr_logger_mt("symbio"));
+  spdlog::set_pattern("%Y-%m-%dT%T.%e%z %l %v");
+  cv::setNumThreads(0);
+  // By default glibc hands a request's scratch memory back to the kernel, and the next request
+  // pays for it again in page faults.
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_TRIM_THRESHOLD, 128 << 20);
+  if (const char* limit = std::getenv("SYMBIO_MAX_ISA");
+      limit != nullptr && std::string_view(limit) == "avx2") {
+    LimitToAvx2();
+  }
+}
+
+void AddThreadsFlag(CLI::App& app, int& threads) {
+  threads = AvailableCores();
+  app.add_option("--threads", threads, "Threads that compute (default: one for each core)")
+      ->check(CLI::Range(1, 1024));
+}
+
+absl::Status UsageError(const absl::Status& cause) {
+  absl::Status status = cause;
+  status.SetPayload(kUsagePayload, absl::Cord());
+  return status;
+}
+
+int RunProgram(CLI::App& app, int argc, char** argv, const std::function<absl::Status()>& run) {
+  InitProcess();
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : kWrongUsage;
+  }
+  absl::Status status = run();
+  if (status.ok() && !std::cout.flush()) status = absl::DataLossError("cannot write the output");
+  if (status.ok()) return 0;
+  std::cerr << app.get_name() << ": " << Printable(status.message()) << '\n';
+  return status.GetPayload(kUsagePayload).has_value() ? kWrongUsage : kFailure;
+}
+
+}  // namespace symbio

@@ -1,0 +1,27 @@
+// What every Symbio program does at its start and its end.
+#pragma once
+
+#include <functional>
+
+#include "absl/status/status.h"
+
+namespace CLI {
+class App;
+}
+
+namespace symbio {
+
+// Sends logs to standard error, keeps each library on its caller's thread, and keeps freed
+// memory for reuse. SYMBIO_MAX_ISA=avx2 in the environment keeps the kernels from AVX-512.
+void InitProcess();
+
+void AddThreadsFlag(CLI::App& app, int& threads);
+
+// An error in how the program was called.
+absl::Status UsageError(const absl::Status& cause);
+
+// Parses the command line, runs `run`, reports any error, and returns the exit status: 0 for
+// success, 1 for a failure and 2 for wrong usage.
+int RunProgram(CLI::App& app, int argc, char** argv, const std::function<absl::Status()>& run);
+
+}  // namespace symbio

@@ -1,0 +1,70 @@
+// The four stages that a pipeline calls. Each is bound to one model version, and is either the
+// algorithm itself or a client of its service. Stages are thread-safe; sessions are not, and
+// must not outlive their stage.
+#pragma once
+
+#include <memory>
+#include <span>
+
+#include "common/base/status.h"
+#include "common/stages/types.h"
+
+namespace symbio {
+
+// Places the parts on one object, as often as its mask changes.
+class FitSession {
+ public:
+  virtual ~FitSession() = default;
+
+  // The placement that minimises eq. 4 given `mask`, which has the view's size. With an empty
+  // mask, appearance alone decides.
+  virtual absl::StatusOr<PartFit> Fit(const Mask& mask) = 0;
+};
+
+// Segments one object, as often as its parts move. Masks have the view's size.
+class SegmentSession {
+ public:
+  virtual ~SegmentSession() = default;
+
+  // One round of GrabCut under `prior` (eq. 8): refits the colour mixtures, then cuts.
+  virtual absl::StatusOr<Mask> Segment(const SaliencyMap& prior) = 0;
+
+  // The last round's mask, with its boundary at full resolution.
+  virtual absl::StatusOr<Mask> Refine() = 0;
+};
+
+class DetectorStage {
+ public:
+  virtual ~DetectorStage() = default;
+  virtual std::unique_ptr<FitSession> StartFit(const View& view) const = 0;
+};
+
+class SegmenterStage {
+ public:
+  virtual ~SegmenterStage() = default;
+  virtual std::unique_ptr<SegmentSession> StartSegment(const View& view) const = 0;
+};
+
+class EncoderStage {
+ public:
+  virtual ~EncoderStage() = default;
+
+  // For each of at most kMaxRegions regions in turn, a block for each kind of descriptor.
+  virtual absl::StatusOr<Signature> Encode(const View& view,
+                                           std::span<const Region> regions) const = 0;
+};
+
+class ClassifierStage {
+ public:
+  virtual ~ClassifierStage() = default;
+  virtual absl::StatusOr<Scores> Score(const Signature& signature) const = 0;
+};
+
+struct Stages {
+  std::shared_ptr<const DetectorStage> detector;
+  std::shared_ptr<const SegmenterStage> segmenter;
+  std::shared_ptr<const EncoderStage> encoder;
+  std::shared_ptr<const ClassifierStage> classifier;
+};
+
+}  // namespace symbio
