@@ -1,0 +1,33 @@
+// The gRPC adapter of the classifier.
+#pragma once
+
+#include "common/server/worker_service.h"
+#include "services/classifier/classifier.h"
+#include "symbio/v1/classifier.grpc.pb.h"
+
+namespace symbio {
+
+class ClassifierService : public v1::ClassifierService::CallbackService {
+ public:
+  explicit ClassifierService(Worker<Classifier>& worker) : worker_(worker) {}
+
+  grpc::ServerUnaryReactor* Score(grpc::CallbackServerContext* context,
+                                  const v1::ScoreRequest* request,
+                                  v1::ScoreResponse* response) override {
+    return ServeUnary(context, worker_.pool(), [=, this] { return Answer(*request, *response); });
+  }
+
+ private:
+  absl::Status Answer(const v1::ScoreRequest& request, v1::ScoreResponse& response) {
+    ASSIGN_OR_RETURN(const auto classifier, worker_.Find(request.model()));
+    ASSIGN_OR_RETURN(const Scores scores, classifier->Score(FromMessage(request.blocks())));
+    response.mutable_scores()->Assign(scores.margins.begin(), scores.margins.end());
+    response.mutable_probabilities()->Assign(scores.probabilities.begin(),
+                                             scores.probabilities.end());
+    return absl::OkStatus();
+  }
+
+  Worker<Classifier>& worker_;
+};
+
+}  // namespace symbio

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "common/model/model_store.h"
+#include "common/stages/stages.h"
+#include "symbio/v1/symbio_service.pb.h"
+
+namespace symbio {
+
+inline constexpr int kMaxBoxes = 256;
+
+// Answers `request` with `model`, whose stages `stages` must be: decodes, and for each box crops,
+// fits, encodes and scores. The request's `model` field is the caller's to resolve. A fault in the
+// request is INVALID_ARGUMENT.
+absl::StatusOr<v1::ClassifyResponse> Classify(const ModelVersion& model, const Stages& stages,
+                                              const v1::ClassifyRequest& request);
+
+}  // namespace symbio

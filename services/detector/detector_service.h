@@ -1,0 +1,43 @@
+// The gRPC adapter of the detector.
+#pragma once
+
+#include "common/server/worker_service.h"
+#include "services/detector/detector.h"
+#include "symbio/v1/detector.grpc.pb.h"
+
+namespace symbio {
+
+class DetectorService : public v1::DetectorService::CallbackService {
+ public:
+  explicit DetectorService(Worker<Detector>& worker) : worker_(worker) {}
+
+  grpc::ServerBidiReactor<v1::FitRequest, v1::FitResponse>* Fit(
+      grpc::CallbackServerContext* context) override {
+    return (new Stream(context, worker_))->Start();
+  }
+
+ private:
+  class Stream : public ObjectStream<Detector, v1::FitRequest, v1::FitResponse> {
+   public:
+    using ObjectStream::ObjectStream;
+
+   private:
+    absl::Status Answer(const Detector& detector, const View& view, const v1::FitRequest& request,
+                        v1::FitResponse& response) override {
+      Mask mask;
+      if (request.has_mask()) {
+        ASSIGN_OR_RETURN(mask, FromMessage(request.mask(), view.pixels.size()));
+      }
+      if (session_ == nullptr) session_ = detector.StartFit(view);
+      ASSIGN_OR_RETURN(const PartFit fit, session_->Fit(mask));
+      ToMessage(fit, response);
+      return absl::OkStatus();
+    }
+
+    std::unique_ptr<FitSession> session_;
+  };
+
+  Worker<Detector>& worker_;
+};
+
+}  // namespace symbio

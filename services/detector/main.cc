@@ -1,0 +1,5 @@
+#include "services/detector/detector_service.h"
+
+int main(int argc, char** argv) {
+  return symbio::WorkerMain<symbio::Detector, symbio::DetectorService>("detector", argc, argv);
+}

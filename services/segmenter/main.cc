@@ -1,0 +1,5 @@
+#include "services/segmenter/segmenter_service.h"
+
+int main(int argc, char** argv) {
+  return symbio::WorkerMain<symbio::Segmenter, symbio::SegmenterService>("segmenter", argc, argv);
+}
