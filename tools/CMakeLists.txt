@@ -1,0 +1,41 @@
+symbio_library(symbio_datasets
+  SOURCES datasets/cub.cc datasets/dataset.cc datasets/dogs.cc datasets/layouts.cc
+          datasets/survey.cc datasets/text_table.cc datasets/true_mask.cc datasets/voc.cc
+  PUBLIC symbio_codec
+  PRIVATE ${matio_library} PkgConfig::png pugixml::pugixml utf8_range::utf8_validity)
+
+set(source_digest ${CMAKE_CURRENT_BINARY_DIR}/symbio/source_digest.h)
+add_custom_target(symbio_source_digest
+  COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -DOUTPUT=${source_digest}
+          -P ${PROJECT_SOURCE_DIR}/cmake/source_digest.cmake
+  BYPRODUCTS ${source_digest})
+
+symbio_library(symbio_local
+  SOURCES local/local_model.cc
+  PUBLIC symbio_classifier symbio_detector symbio_encoder symbio_pipeline symbio_segmenter)
+
+symbio_library(symbio_training
+  SOURCES training/stage_cache.cc training/trainer.cc training/training_set.cc
+          training/training_stages.cc ${source_digest}
+  PUBLIC symbio_datasets symbio_local)
+target_include_directories(symbio_training SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+
+symbio_library(symbio_evaluation SOURCES evaluation/evaluation.cc PUBLIC symbio_datasets symbio_local)
+
+symbio_library(symbio_drawing
+  SOURCES drawing/answer_picture.cc drawing/model_pictures.cc
+  PUBLIC symbio_codec symbio_detector)
+
+symbio_library(symbio_client SOURCES client/client.cc PUBLIC symbio_proto symbio_base PRIVATE symbio_server)
+
+symbio_program(symbio
+  SOURCES cli/classify.cc cli/eval.cc cli/inspect.cc cli/main.cc cli/serve.cc cli/train.cc
+  LIBRARIES symbio_api symbio_client symbio_drawing symbio_evaluation symbio_training)
+target_compile_definitions(symbio PRIVATE SYMBIO_VERSION="${PROJECT_VERSION}")
+
+symbio_program(symbio-creatures
+  SOURCES demo/creature.cc demo/main.cc
+  LIBRARIES symbio_codec symbio_process)
+
+add_custom_target(programs DEPENDS symbio symbio-creatures symbio-classifier symbio-coordinator
+                                   symbio-detector symbio-encoder symbio-segmenter)

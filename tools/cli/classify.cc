@@ -1,0 +1,162 @@
+#include <iostream>
+#include <memory>
+#include <set>
+
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_split.h"
+#include "common/base/parallel.h"
+#include "common/base/text.h"
+#include "common/image/codec.h"
+#include "common/model/json.h"
+#include "common/server/process.h"
+#include "services/coordinator/pipeline.h"
+#include "tools/cli/commands.h"
+#include "tools/client/client.h"
+#include "tools/drawing/answer_picture.h"
+#include "tools/local/local_model.h"
+
+namespace symbio {
+namespace {
+
+// Answers are printed in order, after each batch of this many images for each thread.
+constexpr int kImagesPerThread = 16;
+
+struct Flags {
+  std::vector<Path> images;
+  Path model;
+  std::string server;
+  std::string name;
+  std::vector<std::string> boxes;
+  int top_k = 0;
+  bool json = false;
+  Path draw;
+  int threads = 1;
+};
+
+absl::StatusOr<v1::ClassifyRequest> RequestOf(const Flags& flags) {
+  v1::ClassifyRequest request;
+  request.set_model(flags.name);
+  request.set_top_k(flags.top_k);
+  for (const std::string& text : flags.boxes) {
+    const std::vector<std::string_view> fields =
+        absl::StrSplit(text, absl::ByAnyChar(", ;[]()"), absl::SkipEmpty());
+    Box box;
+    if (fields.size() != 4 || !absl::SimpleAtod(fields[0], &box.x) ||
+        !absl::SimpleAtod(fields[1], &box.y) || !absl::SimpleAtod(fields[2], &box.width) ||
+        !absl::SimpleAtod(fields[3], &box.height)) {
+      return UsageError(InvalidArgument("--box takes four numbers, X,Y,W,H, not '", text, "'"));
+    }
+    ToMessage(box, *request.add_boxes());
+  }
+  return request;
+}
+
+absl::StatusOr<ClassifyFunction> ClassifierOf(const Flags& flags) {
+  if (!flags.server.empty()) return ConnectTo(flags.server);
+  if (flags.model.empty()) return UsageError(InvalidArgument("classify needs --model or --server"));
+  ASSIGN_OR_RETURN(const LocalModel model, LocalModel::Open(flags.model));
+  return [model](const v1::ClassifyRequest& request) {
+    return Classify(model.version, model.stages, request);
+  };
+}
+
+// Photos in different folders may share a name, and no picture may replace a photo.
+std::vector<Path> PictureFiles(const Flags& flags) {
+  std::set<std::string> taken;
+  for (const Path& image : flags.images) taken.insert(image.filename());
+  std::vector<Path> files;
+  for (const Path& image : flags.images) {
+    std::string name = image.stem().string() + ".symbio.png";
+    for (int copy = 2; !taken.insert(name).second; ++copy)
+      name = absl::StrCat(image.stem().string(), "-", copy, ".symbio.png");
+    files.push_back(flags.draw / name);
+  }
+  return files;
+}
+
+std::string Readable(const Path& image, const v1::ClassifyResponse& response) {
+  std::string text = Printable(image.string());
+  for (const v1::Object& object : response.objects()) {
+    const v1::Box& box = object.box();
+    absl::StrAppendFormat(&text, "\n  box %g,%g,%g,%g", box.x(), box.y(), box.width(),
+                          box.height());
+    for (const v1::Prediction& prediction : object.predictions()) {
+      absl::StrAppendFormat(&text, "\n    %5.1f%%  %s", 100 * prediction.probability(),
+                            Printable(prediction.label()));
+    }
+  }
+  return text;
+}
+
+absl::StatusOr<std::string> Answer(const Flags& flags, const ClassifyFunction& classify,
+                                   v1::ClassifyRequest request, const Path& image,
+                                   const Path& picture_file) {
+  ASSIGN_OR_RETURN(*request.mutable_image(), ReadFile(image));
+  ASSIGN_OR_RETURN(const v1::ClassifyResponse response, About(image.string(), classify(request)));
+  if (!flags.draw.empty()) {
+    ASSIGN_OR_RETURN(const Image picture, DrawAnswer(request.image(), response));
+    RETURN_IF_ERROR(WriteImage(picture_file, picture));
+  }
+  return flags.json ? ToJson(response) : Readable(image, response);
+}
+
+absl::Status Run(const Flags& flags) {
+  ASSIGN_OR_RETURN(const v1::ClassifyRequest request, RequestOf(flags));
+  ASSIGN_OR_RETURN(const ClassifyFunction classify, ClassifierOf(flags));
+  const std::vector<Path> pictures =
+      flags.draw.empty() ? std::vector<Path>(flags.images.size()) : PictureFiles(flags);
+  const int count = flags.images.size();
+  int failures = 0;
+  for (int first = 0; first < count; first += kImagesPerThread * flags.threads) {
+    std::vector<absl::StatusOr<std::string>> answers(
+        std::min(kImagesPerThread * flags.threads, count - first));
+    ParallelFor(answers.size(), flags.threads, [&](int i) {
+      answers[i] = Answer(flags, classify, request, flags.images[first + i], pictures[first + i]);
+    });
+    for (const absl::StatusOr<std::string>& answer : answers) {
+      if (answer.ok()) {
+        std::cout << *answer << '\n';
+        continue;
+      }
+      if (count == 1) return answer.status();
+      std::cerr << "symbio: " << Printable(answer.status().message()) << '\n';
+      ++failures;
+    }
+    std::cout.flush();
+  }
+  if (failures > 0)
+    return absl::AbortedError(absl::StrCat(failures, " of ", count, " images got no answer"));
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+Action DefineClassify(CLI::App& command) {
+  const auto flags = std::make_shared<Flags>();
+  command.add_option("IMAGE", flags->images, "JPEG, PNG, WebP, TIFF, GIF or HEIC files")
+      ->required();
+  CLI::Option* model = command.add_option("--model", flags->model, kModelHelp)->type_name("MODEL");
+  CLI::Option* server =
+      command.add_option("--server", flags->server, "A coordinator, or symbio serve")
+          ->type_name("HOST:PORT")
+          ->excludes(model);
+  command
+      .add_option("--name", flags->name, "Which of the server's models to use, if it has several")
+      ->needs(server);
+  command
+      .add_option(
+          "--box", flags->boxes,
+          "The object, in pixels from the top left; may be repeated (default: the whole frame)")
+      ->type_name("X,Y,W,H")
+      ->allow_extra_args(false);
+  command.add_option("--top-k", flags->top_k, "Predictions for each object (default: 5)")
+      ->check(CLI::Range(0, 1 << 30));
+  command.add_flag("--json", flags->json, "Prints one ClassifyResponse a line");
+  command.add_option("--draw", flags->draw, "Writes each photo with its masks and parts here")
+      ->type_name("DIR");
+  AddThreadsFlag(command, flags->threads);
+  return [flags] { return Run(*flags); };
+}
+
+}  // namespace symbio

@@ -1,0 +1,75 @@
+#include <iostream>
+#include <memory>
+
+#include "absl/strings/str_format.h"
+#include "common/model/model_store.h"
+#include "common/model/settings.h"
+#include "common/server/process.h"
+#include "tools/cli/commands.h"
+#include "tools/training/trainer.h"
+
+namespace symbio {
+namespace {
+
+struct Flags {
+  TrainingOptions options{.profile = "default"};
+  std::vector<std::string> overrides;
+};
+
+absl::StatusOr<v1::Settings> SettingsOf(const Flags& flags) {
+  ASSIGN_OR_RETURN(v1::Settings settings, ProfileSettings(flags.options.profile));
+  for (const std::string& assignment : flags.overrides)
+    RETURN_IF_ERROR(Override(assignment, settings));
+  RETURN_IF_ERROR(Validate(settings));
+  return settings;
+}
+
+absl::Status Run(Flags& flags) {
+  const absl::StatusOr<v1::Settings> settings = SettingsOf(flags);
+  if (!settings.ok()) return UsageError(settings.status());
+  flags.options.settings = *settings;
+  ASSIGN_OR_RETURN(const Path folder, Train(flags.options));
+  ASSIGN_OR_RETURN(const ModelVersion model, ModelVersion::Open(folder));
+  const v1::Validation& validation = model.manifest().validation();
+  std::cerr << absl::StrFormat(
+      "Trained on %d objects of %d classes. Cross-validated with C = %g: mA %.1f%%, mAP %.1f%%\n",
+      validation.objects(), model.manifest().labels_size(), validation.cost(),
+      100 * validation.mean_accuracy(), 100 * validation.mean_average_precision());
+  std::cout << folder.string() << '\n';
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+Action DefineTrain(CLI::App& command) {
+  const auto flags = std::make_shared<Flags>();
+  TrainingOptions& options = flags->options;
+  command
+      .add_option("DATA", options.data,
+                  "Photos in the layout of CUB-200-2011, Stanford Dogs or PASCAL VOC")
+      ->required();
+  command.add_option("--out", options.model, "The model's folder, which gains the next version")
+      ->type_name("MODEL")
+      ->required();
+  command.add_option("--profile", options.profile, "The preset of settings")
+      ->transform(CLI::IsMember({"default", "paper"}, CLI::ignore_case));
+  command
+      .add_option("--set", flags->overrides,
+                  "Overrides one setting, as in detector.parts=8; may be repeated")
+      ->type_name("KEY=VALUE")
+      ->allow_extra_args(false);
+  command
+      .add_option("--negatives", options.negatives,
+                  "Photos without any of the objects (default: outside the boxes)")
+      ->type_name("DIR");
+  command
+      .add_option("--cache", options.cache,
+                  "Keeps finished stages here for later trainings to reuse")
+      ->type_name("DIR");
+  command.add_option("--seed", options.seed,
+                     "The same seed and data give the same model (default: 0)");
+  AddThreadsFlag(command, options.threads);
+  return [flags] { return Run(*flags); };
+}
+
+}  // namespace symbio

@@ -1,0 +1,109 @@
+#include "tools/datasets/text_table.h"
+
+#include <utf8_validity.h>
+
+#include <optional>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_replace.h"
+#include "absl/strings/str_split.h"
+#include "absl/strings/strip.h"
+
+namespace symbio {
+namespace {
+
+constexpr std::string_view kSeparators = " \t,;|";
+
+std::string_view Trim(std::string_view text, std::string_view characters) {
+  text.remove_prefix(std::min(text.size(), text.find_first_not_of(characters)));
+  return text.substr(0, text.find_last_not_of(characters) + 1);
+}
+
+struct Record {
+  int64_t id = 0;
+  std::vector<std::string> fields;
+};
+
+// Nothing, if the line does not start with an id.
+std::optional<Record> SplitRow(std::string_view line, int fields) {
+  line = Trim(line, kSeparators);
+  const size_t id_end = std::min(line.size(), line.find_first_of(kSeparators));
+  Record record;
+  if (!absl::SimpleAtoi(Unquote(line.substr(0, id_end)), &record.id)) return std::nullopt;
+  const std::string_view rest = Trim(line.substr(id_end), kSeparators);
+  if (rest.empty()) return record;
+  // What follows the id separates the other fields too. Only a comma that does not is decimal.
+  const bool commas =
+      absl::StrContains(line.substr(id_end, line.size() - rest.size() - id_end), ',');
+  std::vector<std::string_view> pieces = {rest};
+  if (fields > 1)
+    pieces =
+        absl::StrSplit(rest, absl::ByAnyChar(commas ? kSeparators : " \t;|"), absl::SkipEmpty());
+  // As in "7 10,20,30,40".
+  if (pieces.size() == 1 && fields > 1) pieces = absl::StrSplit(rest, ',');
+  for (const std::string_view piece : pieces) record.fields.push_back(Unquote(Trim(piece, ",")));
+  return record;
+}
+
+}  // namespace
+
+absl::Status CheckUtf8(std::string_view text) {
+  if (utf8_range::IsStructurallyValid(text) && !absl::StrContains(text, '\0'))
+    return absl::OkStatus();
+  return InvalidArgument("the text is not UTF-8; save it in that encoding");
+}
+
+absl::StatusOr<double> ParseNumber(std::string_view text) {
+  double number = 0;
+  if (absl::SimpleAtod(absl::StrReplaceAll(text, {{",", "."}}), &number)) return number;
+  return InvalidArgument("'", text, "' is not a number");
+}
+
+absl::StatusOr<std::vector<Line>> ReadLines(const Path& file) {
+  ASSIGN_OR_RETURN(const std::string bytes, ReadFile(file));
+  RETURN_IF_ERROR(About(file.string(), CheckUtf8(bytes)));
+  const std::string text =
+      absl::StrReplaceAll(bytes, {{"\r\n", "\n"}, {"\r", "\n"}, {"\uFEFF", ""}, {"\u00A0", " "}});
+  std::vector<Line> lines;
+  int number = 0;
+  for (std::string_view line : absl::StrSplit(text, '\n')) {
+    ++number;
+    line = absl::StripAsciiWhitespace(line);
+    if (!Trim(line, " \t,;|\"").empty() && !line.starts_with('#'))
+      lines.push_back({number, std::string(line)});
+  }
+  return lines;
+}
+
+std::string Unquote(std::string_view field) {
+  field = absl::StripAsciiWhitespace(field);
+  if (field.size() < 2 || !field.starts_with('"') || !field.ends_with('"'))
+    return std::string(field);
+  return absl::StrReplaceAll(absl::StripAsciiWhitespace(field.substr(1, field.size() - 2)),
+                             {{"\"\"", "\""}});
+}
+
+absl::StatusOr<std::map<int64_t, TableRow>> ReadTable(const Path& file, int fields) {
+  ASSIGN_OR_RETURN(const std::vector<Line> lines, ReadLines(file));
+  std::map<int64_t, TableRow> rows;
+  for (const Line& line : lines) {
+    const std::optional<Record> record = SplitRow(line.text, fields);
+    if (!record && rows.empty()) continue;
+    const std::string place = absl::StrCat(file.string(), ":", line.number);
+    if (!record || record->fields.size() != fields) {
+      return InvalidArgument(place, ": expected a whole-number id and ", fields, " more field",
+                             fields > 1 ? "s" : "", ", not '", line.text.substr(0, 200), "'");
+    }
+    const TableRow& first = rows.try_emplace(record->id, place, record->fields).first->second;
+    if (first.fields != record->fields) {
+      return InvalidArgument(place, ": id ", record->id, " already has another row, at ",
+                             first.place);
+    }
+  }
+  if (rows.empty()) return InvalidArgument(file.string(), ": no row starts with a whole-number id");
+  return rows;
+}
+
+}  // namespace symbio

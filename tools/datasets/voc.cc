@@ -1,0 +1,87 @@
+// The layout of PASCAL VOC: JPEGImages/, Annotations/, and split lists in ImageSets/Main/.
+#include <map>
+
+#include "common/base/text.h"
+#include "tools/datasets/layouts.h"
+#include "tools/datasets/text_table.h"
+
+namespace symbio {
+namespace {
+
+using FilesByName = std::map<std::string, Path>;
+
+// By name without extension.
+absl::StatusOr<FilesByName> IndexFolder(const Path& folder) {
+  ASSIGN_OR_RETURN(const std::vector<Path> files, ListFolder(folder));
+  FilesByName index;
+  for (const Path& file : files) index.emplace(file.stem(), file);
+  return index;
+}
+
+absl::Status AddList(const Path& file, Split split, const FilesByName& annotations,
+                     std::map<std::string, Split>& splits) {
+  ASSIGN_OR_RETURN(const std::vector<Line> lines, ReadLines(file));
+  for (const Line& line : lines) {
+    // People list names with and without their folder and extension.
+    std::string name = Unquote(line.text.substr(0, line.text.find_last_not_of(",;") + 1));
+    if (!annotations.contains(name)) name = Path(name.substr(name.find_last_of("/\\") + 1)).stem();
+    const std::string place = absl::StrCat(file.string(), ":", line.number);
+    if (!annotations.contains(name)) {
+      WarnSkipped(InvalidArgument(place, ": '", line.text, "' has no annotation"));
+    } else if (splits.emplace(name, split).first->second != split) {
+      return InvalidArgument(place, ": '", name, "' is listed both for training and for testing");
+    }
+  }
+  return absl::OkStatus();
+}
+
+// The test split is test.txt or, as VOC 2012 keeps its test labels back, val.txt.
+absl::StatusOr<std::map<std::string, Split>> ListPhotos(const Path& root,
+                                                        const FilesByName& annotations) {
+  const Path folder = EntryOf(EntryOf(root, "ImageSets"), "Main");
+  const Path trainval = EntryOf(folder, "trainval.txt");
+  const Path train = EntryOf(folder, "train.txt");
+  const Path val = EntryOf(folder, "val.txt");
+  Path test = EntryOf(folder, "test.txt");
+  std::vector<Path> training = IsFile(trainval) ? std::vector{trainval} : std::vector{train, val};
+  if (!IsFile(test) && IsFile(train) && IsFile(val)) {
+    training = {train};
+    test = val;
+  }
+  std::erase_if(training, [](const Path& file) { return !IsFile(file); });
+
+  std::map<std::string, Split> splits;
+  const Split rest = IsFile(test) ? Split::kTrain : Split::kNone;
+  for (const Path& file : training) RETURN_IF_ERROR(AddList(file, rest, annotations, splits));
+  if (IsFile(test)) {
+    RETURN_IF_ERROR(AddList(test, Split::kTest, annotations, splits));
+  }
+  if (training.empty()) {
+    for (const auto& [name, file] : annotations) splits.emplace(name, rest);
+  }
+  return splits;
+}
+
+}  // namespace
+
+absl::StatusOr<std::vector<Photo>> ReadVoc(const Path& root) {
+  const Path image_folder = EntryOf(root, "JPEGImages");
+  ASSIGN_OR_RETURN(FilesByName annotations, IndexFolder(EntryOf(root, "Annotations")));
+  ASSIGN_OR_RETURN(FilesByName images, IndexFolder(image_folder));
+  FilesByName masks = IndexFolder(EntryOf(root, "SegmentationObject")).value_or(FilesByName());
+  ASSIGN_OR_RETURN(const auto listed, ListPhotos(root, annotations));
+  std::vector<Photo> photos;
+  for (const auto& [name, split] : listed) {
+    Photo photo{.file = images.contains(name) ? images[name] : image_folder / (name + ".jpg"),
+                .split = split,
+                .mask = masks[name]};
+    if (const absl::Status status = ReadAnnotation(annotations[name], 1, photo); status.ok()) {
+      photos.push_back(std::move(photo));
+    } else {
+      WarnSkipped(status);
+    }
+  }
+  return photos;
+}
+
+}  // namespace symbio

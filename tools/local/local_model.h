@@ -1,0 +1,19 @@
+#pragma once
+
+#include "common/model/model_store.h"
+#include "common/stages/stages.h"
+
+namespace symbio {
+
+// A model version with all four of its stages in this process.
+struct LocalModel {
+  ModelVersion version;
+  Stages stages;
+
+  // Fails, naming the file, if any file of the version is missing or damaged.
+  static absl::StatusOr<LocalModel> Load(ModelVersion version);
+  // `path` is as for ModelVersion::Open.
+  static absl::StatusOr<LocalModel> Open(const Path& path);
+};
+
+}  // namespace symbio
