@@ -15,6 +15,7 @@ dependencies:
   - libprotobuf=6.33
   - libabseil=20260107
   - libopencv=4.13=headless*
+  - libopenblas=0.3=*openmp* # For OpenCV. The other build starts threads that spin.
   - eigen=5.0
   - spdlog=1.17
   - libhwy=1.4

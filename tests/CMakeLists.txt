@@ -1,0 +1,45 @@
+find_library(vlfeat_library vl REQUIRED)
+symbio_library(symbio_vlfeat SOURCES support/vlfeat.cc
+  PUBLIC symbio_learning symbio_stages ${vlfeat_library})
+
+find_package(GTest CONFIG REQUIRED)
+include(GoogleTest)
+symbio_program(symbio-tests
+  SOURCES support/energy.cc support/testing.cc
+          common/base_test.cc common/image_test.cc common/math_test.cc common/mixtures_test.cc
+          common/model_test.cc common/svm_test.cc
+          services/classifier/classifier_test.cc services/coordinator/fit_test.cc
+          services/detector/hog_test.cc services/detector/search_test.cc
+          services/detector/training_test.cc services/encoder/encoder_test.cc
+          services/segmenter/grab_cut_test.cc services/segmenter/max_flow_test.cc
+          tools/datasets_test.cc
+  LIBRARIES GTest::gmock_main symbio_creature symbio_datasets symbio_local symbio_vlfeat)
+gtest_discover_tests(symbio-tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
+
+symbio_program(symbio-bench
+  SOURCES bench/chain.cc bench/main.cc bench/measure.cc bench/stage_times.cc
+  LIBRARIES opencv_imgcodecs symbio_datasets symbio_local symbio_process symbio_vlfeat)
+
+# The end-to-end tests and the benchmark call the servers through gRPC's Python client.
+set(python_folder ${PROJECT_BINARY_DIR}/python)
+file(GLOB protos CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/proto/symbio/v1/*.proto)
+file(MAKE_DIRECTORY ${python_folder})
+add_custom_command(OUTPUT ${python_folder}/symbio/v1/symbio_service_pb2_grpc.py DEPENDS ${protos}
+  COMMAND protobuf::protoc -I${PROJECT_SOURCE_DIR}/proto --python_out=${python_folder}
+          --grpc_out=${python_folder} --plugin=protoc-gen-grpc=$<TARGET_FILE:gRPC::grpc_python_plugin>
+          ${protos})
+add_custom_target(symbio_python ALL DEPENDS ${python_folder}/symbio/v1/symbio_service_pb2_grpc.py)
+
+# symbio_end_to_end(name LABEL FILE...)
+function(symbio_end_to_end name label)
+  list(TRANSFORM ARGN PREPEND tests/e2e/)
+  add_test(NAME ${name} COMMAND python -m pytest ${ARGN} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set_tests_properties(${name} PROPERTIES LABELS ${label} TIMEOUT 3000
+    ENVIRONMENT "PYTHONPATH=${python_folder};SYMBIO_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}"
+    SKIP_REGULAR_EXPRESSION "(^|\n)[0-9]+ skipped in")
+endfunction()
+symbio_end_to_end(EndToEnd.Serving small test_api.py test_command.py)
+symbio_end_to_end(EndToEnd.Training small test_training.py)
+symbio_end_to_end(EndToEnd.Demo full-size test_demo.py)
+symbio_end_to_end(EndToEnd.RealPhotos full-size test_real_photos.py)
+symbio_end_to_end(EndToEnd.Soak long test_soak.py)

@@ -33,9 +33,8 @@ symbio_program(symbio
   LIBRARIES symbio_api symbio_client symbio_drawing symbio_evaluation symbio_training)
 target_compile_definitions(symbio PRIVATE SYMBIO_VERSION="${PROJECT_VERSION}")
 
-symbio_program(symbio-creatures
-  SOURCES demo/creature.cc demo/main.cc
-  LIBRARIES symbio_codec symbio_process)
+symbio_library(symbio_creature SOURCES demo/creature.cc PUBLIC symbio_image)
+symbio_program(symbio-creatures SOURCES demo/main.cc LIBRARIES symbio_codec symbio_creature symbio_process)
 
 add_custom_target(programs DEPENDS symbio symbio-creatures symbio-classifier symbio-coordinator
                                    symbio-detector symbio-encoder symbio-segmenter)

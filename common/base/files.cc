@@ -7,6 +7,8 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <deque>
+#include <set>
 
 namespace symbio {
 namespace {
@@ -86,12 +88,13 @@ absl::StatusOr<std::string> ReadFile(const Path& path) {
 
 absl::Status WriteFile(const Path& path, std::string_view bytes) {
   const Path draft = path.parent_path() / absl::StrCat(".draft-", getpid(), "-", gettid());
-  ASSIGN_OR_RETURN(const File file, File::Create(draft));
-  absl::Status status = file.Write(0, std::as_bytes(std::span(bytes)));
-  if (status.ok()) status = file.Sync();
+  const absl::StatusOr<File> file = File::Create(draft);
+  absl::Status status = file.status();
+  if (status.ok()) status = file->Write(0, std::as_bytes(std::span(bytes)));
+  if (status.ok()) status = file->Sync();
   if (status.ok()) status = Rename(draft, path);
   if (!status.ok()) unlink(draft.c_str());
-  return status;
+  return About("cannot write " + path.string(), status);
 }
 
 absl::Status CreateFolders(const Path& path) {
@@ -117,15 +120,14 @@ absl::StatusOr<std::vector<Path>> ListFolder(const Path& folder) {
 }
 
 absl::StatusOr<std::vector<Path>> ListFilesBelow(const Path& folder) {
-  ASSIGN_OR_RETURN(const std::vector<Path> entries, ListFolder(folder));
   std::vector<Path> files;
-  for (const Path& entry : entries) {
-    if (IsFolder(entry)) {
-      ASSIGN_OR_RETURN(const std::vector<Path> below, ListFilesBelow(entry));
-      files.insert(files.end(), below.begin(), below.end());
-    } else {
-      files.push_back(entry);
-    }
+  std::set<Path> seen;  // Links may lead to a folder twice, or in a circle.
+  for (std::deque<Path> folders = {folder}; !folders.empty(); folders.pop_front()) {
+    std::error_code ignored;
+    if (!seen.insert(std::filesystem::canonical(folders.front(), ignored)).second) continue;
+    ASSIGN_OR_RETURN(const std::vector<Path> entries, ListFolder(folders.front()));
+    for (const Path& entry : entries)
+      IsFolder(entry) ? folders.push_back(entry) : files.push_back(entry);
   }
   return files;
 }

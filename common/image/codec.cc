@@ -68,9 +68,19 @@ bool NeedsProfileTransform(const VImage& image) {
          vips_icc_is_compatible_profile(image.get_image(), profile, size) != 0;
 }
 
+// Without a profile, inks are read as the complements of light, as most programs show them.
+VImage InksToSrgb(const VImage& inks) {
+  const VImage light = 1 - inks / vips_image_get_format_max(inks.format());
+  return (255 * light.extract_band(0, VImage::option()->set("n", 3)) * light[3] + 0.5)
+      .cast(VIPS_FORMAT_UCHAR)
+      .copy(VImage::option()->set("interpretation", VIPS_INTERPRETATION_sRGB));
+}
+
 VImage ToSrgb(VImage image) {
   if (NeedsProfileTransform(image)) {
     image = image.icc_transform("srgb", VImage::option()->set("embedded", true));
+  } else if (image.interpretation() == VIPS_INTERPRETATION_CMYK) {
+    image = InksToSrgb(image);
   }
   if (image.interpretation() != VIPS_INTERPRETATION_sRGB) {
     image = image.colourspace(VIPS_INTERPRETATION_sRGB);

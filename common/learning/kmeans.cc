@@ -11,6 +11,7 @@ namespace {
 
 constexpr Eigen::Index kChunkRows = 256;
 constexpr int kSeedCandidatesPerCentre = 32;
+constexpr int kSeedAttempts = 3;  // Keeping the best makes a seed in a taken cluster rare.
 
 Matrix SeedCentres(const Matrix& samples, int count, Random& random) {
   const Matrix candidates =
@@ -20,10 +21,17 @@ Matrix SeedCentres(const Matrix& samples, int count, Random& random) {
   Eigen::VectorXf odds = Eigen::VectorXf::Ones(candidates.rows());
   for (int i = 0; i < count; ++i) {
     if (odds.sum() <= 0) odds.setOnes();
-    centres.row(i) = candidates.row(std::discrete_distribution(odds.begin(), odds.end())(random));
-    const Eigen::VectorXf distances =
-        (candidates.rowwise() - centres.row(i)).rowwise().squaredNorm();
-    odds = i == 0 ? distances : odds.cwiseMin(distances);
+    std::discrete_distribution draw(odds.begin(), odds.end());
+    Eigen::VectorXf best;
+    for (int attempt = 0; attempt < kSeedAttempts; ++attempt) {
+      const auto seed = candidates.row(draw(random));
+      Eigen::VectorXf distances = (candidates.rowwise() - seed).rowwise().squaredNorm();
+      if (i > 0) distances = distances.cwiseMin(odds);
+      if (attempt > 0 && distances.sum() >= best.sum()) continue;
+      best = distances;
+      centres.row(i) = seed;
+    }
+    odds = best;
   }
   return centres;
 }

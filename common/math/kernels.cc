@@ -70,6 +70,13 @@ void SignedSqrtKernel(float* values, size_t size) {
   });
 }
 
+void ExpKernel(float* values, size_t size) {
+  const Floats d;
+  ForEachVector(size, [&](auto lanes) SYMBIO_INLINE {
+    lanes.Store(hn::Exp(d, lanes.Load(d, values)), d, values);
+  });
+}
+
 float SoftmaxKernel(float* values, size_t size) {
   const Floats d;
   FloatVector top = hn::Set(d, std::numeric_limits<float>::lowest());
@@ -118,6 +125,7 @@ HWY_EXPORT(DotBytesKernel);
 HWY_EXPORT(AddScaledKernel);
 HWY_EXPORT(ScaleKernel);
 HWY_EXPORT(SignedSqrtKernel);
+HWY_EXPORT(ExpKernel);
 HWY_EXPORT(SoftmaxKernel);
 HWY_EXPORT(ToHalfKernel);
 HWY_EXPORT(FromHalfKernel);
@@ -142,6 +150,8 @@ void Normalize(std::span<float> values, float norm) {
 void SignedSqrt(std::span<float> values) {
   HWY_DYNAMIC_DISPATCH(SignedSqrtKernel)(values.data(), values.size());
 }
+
+void Exp(std::span<float> values) { HWY_DYNAMIC_DISPATCH(ExpKernel)(values.data(), values.size()); }
 
 float Softmax(std::span<float> values) {
   return HWY_DYNAMIC_DISPATCH(SoftmaxKernel)(values.data(), values.size());

@@ -18,6 +18,9 @@ void Normalize(std::span<float> values, float norm = 1);
 // x -> sign(x) sqrt(|x|)
 void SignedSqrt(std::span<float> values);
 
+// x -> e^x, for x up to 88.
+void Exp(std::span<float> values);
+
 // Replaces `values`, which must not be empty, by their softmax, and returns the log of the sum
 // of their exponentials.
 float Softmax(std::span<float> values);

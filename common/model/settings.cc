@@ -68,10 +68,8 @@ constexpr std::string_view kPaperProfile = R"pb(
 
 // Where the default profile departs from the paper's.
 constexpr std::string_view kDefaultDepartures[] = {
-    "segmenter.coarsening=4",
-    "segmenter.colour_bits=5",
-    "encoder.sift.step_px=4",
-    "encoder.colour.gaussians=64",
+    "segmenter.coarsening=4", "segmenter.colour_bits=5",     "fit.max_rounds=2",
+    "encoder.sift.step_px=4", "encoder.colour.gaussians=64",
 };
 
 std::string FieldNames(const google::protobuf::Descriptor& type) {

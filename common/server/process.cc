@@ -8,6 +8,7 @@
 #include <cstdlib>
 #include <iostream>
 #include <opencv2/core/utility.hpp>
+#include <opencv2/core/utils/logger.hpp>
 
 #include "absl/strings/cord.h"
 #include "common/base/parallel.h"
@@ -26,6 +27,10 @@ constexpr int kWrongUsage = 2;
 void InitProcess() {
   spdlog::set_default_logger(spdlog::stderr_logger_mt("symbio"));
   spdlog::set_pattern("%Y-%m-%dT%T.%e%z %l %v");
+  // OpenCV's copy of Intel IPP asks the processor what it is on every call, which a virtual machine
+  // traps, and its results depend on the processor's maker. Switching it off logs a warning.
+  cv::utils::logging::setLogLevel(cv::utils::logging::LOG_LEVEL_ERROR);
+  setenv("OPENCV_IPP", "disabled", 1);  // NOLINT(concurrency-mt-unsafe): there is one thread yet.
   cv::setNumThreads(0);
   // By default glibc hands a request's scratch memory back to the kernel, and the next request
   // pays for it again in page faults.

@@ -6,11 +6,13 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_split.h"
+#include "common/server/rpc.h"
 
 namespace symbio {
 
 std::vector<std::shared_ptr<grpc::Channel>> OpenChannels(const std::string& target) {
   grpc::ChannelArguments arguments;
+  for (const auto& [name, value] : LeanTransport()) arguments.SetInt(name, value);
   arguments.SetMaxReceiveMessageSize(-1);
   arguments.SetLoadBalancingPolicyName("round_robin");
   // gRPC would wait up to two minutes before it tried a restarted server again.

@@ -4,6 +4,16 @@
 
 namespace symbio {
 
+std::vector<std::pair<const char*, int>> LeanTransport() {
+  // A view crosses in one frame and one window, so neither probes nor window updates are needed.
+  constexpr int kViewBytes = 1 << 20;
+  return {{GRPC_ARG_HTTP2_BDP_PROBE, 0},
+          {GRPC_ARG_HTTP2_STREAM_LOOKAHEAD_BYTES, 4 * kViewBytes},
+          {GRPC_ARG_HTTP2_MAX_FRAME_SIZE, kViewBytes},
+          {GRPC_ARG_ENABLE_CHANNELZ, 0},
+          {GRPC_ARG_ENABLE_RETRIES, 0}};
+}
+
 grpc::Status ToGrpc(const absl::Status& status) {
   // A status travels in a header, which peers cap at 8 kB, and may triple in its encoding.
   constexpr size_t kMaxMessageBytes = 2000;

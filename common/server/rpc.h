@@ -5,6 +5,8 @@
 #include <grpcpp/support/server_callback.h>
 
 #include <functional>
+#include <utility>
+#include <vector>
 
 #include "common/base/status.h"
 #include "common/server/worker_pool.h"
@@ -12,6 +14,10 @@
 namespace symbio {
 
 inline constexpr int kMaxRequestBytes = 64 << 20;
+
+// Channel arguments, for both ends, that spare each call the messages and the filters that it does
+// not need.
+std::vector<std::pair<const char*, int>> LeanTransport();
 
 grpc::Status ToGrpc(const absl::Status& status);
 absl::Status FromGrpc(const grpc::Status& status);
@@ -44,13 +50,19 @@ class LockstepStream : public grpc::ServerBidiReactor<Request, Response> {
 
   grpc::CallbackServerContext& context() { return context_; }
 
+  // Sends the status along with the response being prepared.
+  void EndAfterAnswer() { last_ = true; }
+  bool answering_last() const { return last_; }
+
  private:
   void OnReadDone(bool ok) override {
     if (!ok) return this->Finish(grpc::Status::OK);
     pool_.Submit([this] {
       response_.Clear();
       const absl::Status status = RunHandler(context_, [&] { return Handle(request_, response_); });
-      status.ok() ? this->StartWrite(&response_) : this->Finish(ToGrpc(status));
+      if (!status.ok()) return this->Finish(ToGrpc(status));
+      last_ ? this->StartWriteAndFinish(&response_, {}, grpc::Status::OK)
+            : this->StartWrite(&response_);
     });
   }
 
@@ -64,6 +76,7 @@ class LockstepStream : public grpc::ServerBidiReactor<Request, Response> {
   WorkerPool& pool_;
   Request request_;
   Response response_;
+  bool last_ = false;
 };
 
 }  // namespace symbio

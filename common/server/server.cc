@@ -50,6 +50,7 @@ absl::Status Serve(grpc::Service& service, const std::string& address) {
   builder.AddListeningPort(address, grpc::InsecureServerCredentials(), &port);
   // Otherwise a second server on this port would start, and take half of the first one's calls.
   builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
+  for (const auto& [name, value] : LeanTransport()) builder.AddChannelArgument(name, value);
   builder.SetMaxReceiveMessageSize(kMaxRequestBytes);
   builder.RegisterService(&service);
   const std::unique_ptr<grpc::Server> server = builder.BuildAndStart();

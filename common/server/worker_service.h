@@ -11,6 +11,7 @@
 #include "common/server/rpc.h"
 #include "common/server/server.h"
 #include "common/stages/messages.h"
+#include "common/stages/stages.h"
 
 namespace symbio {
 
@@ -68,8 +69,11 @@ class ObjectStream : public LockstepStream<Request, Response> {
   virtual absl::Status Answer(const Stage& stage, const View& view, const Request& request,
                               Response& response) = 0;
 
+  Turn turn() const { return this->answering_last() ? Turn::kLast : Turn::kMore; }
+
  private:
   absl::Status Handle(Request& request, Response& response) final {
+    if (request.last()) this->EndAfterAnswer();
     if (stage_ == nullptr) {
       ASSIGN_OR_RETURN(stage_, worker_.Find(request.model()));
       view_message_ = std::move(*request.mutable_view());

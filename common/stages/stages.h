@@ -3,6 +3,7 @@
 // must not outlive their stage.
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <span>
 
@@ -11,26 +12,27 @@
 
 namespace symbio {
 
+// Whether a session will be called again. Saying that it will not saves a round trip.
+enum class Turn : uint8_t { kMore, kLast };
+
 // Places the parts on one object, as often as its mask changes.
 class FitSession {
  public:
   virtual ~FitSession() = default;
 
   // The placement that minimises eq. 4 given `mask`, which has the view's size. With an empty
-  // mask, appearance alone decides.
-  virtual absl::StatusOr<PartFit> Fit(const Mask& mask) = 0;
+  // mask, appearance alone decides. The last turn gives no saliency.
+  virtual absl::StatusOr<PartFit> Fit(const Mask& mask, Turn turn) = 0;
 };
 
-// Segments one object, as often as its parts move. Masks have the view's size.
+// Segments one object, as often as its parts move.
 class SegmentSession {
  public:
   virtual ~SegmentSession() = default;
 
-  // One round of GrabCut under `prior` (eq. 8): refits the colour mixtures, then cuts.
-  virtual absl::StatusOr<Mask> Segment(const SaliencyMap& prior) = 0;
-
-  // The last round's mask, with its boundary at full resolution.
-  virtual absl::StatusOr<Mask> Refine() = 0;
+  // One round of GrabCut under `prior` (eq. 8): refits the colour mixtures, then cuts. The mask has
+  // the view's size. The last turn also refines its boundary to full resolution.
+  virtual absl::StatusOr<Mask> Segment(const SaliencyMap& prior, Turn turn) = 0;
 };
 
 class DetectorStage {

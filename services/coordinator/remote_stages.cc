@@ -51,28 +51,28 @@ class ObjectClient {
   }
 
   ~ObjectClient() {
-    if (!status_.ok()) return;
-    if (started_) {
-      stream_->WritesDone();
-      stream_->Finish();
-    } else {
-      context_->TryCancel();
-    }
+    if (!ended_) context_->TryCancel();
   }
 
   cv::Size view_size() const { return view_.pixels.size(); }
 
-  absl::StatusOr<Response> Exchange(Request request) {
-    RETURN_IF_ERROR(status_);
+  absl::StatusOr<Response> Exchange(Request request, Turn turn) {
+    if (ended_) return absl::FailedPreconditionError("the stream has ended");
     if (!std::exchange(started_, true)) {
       *request.mutable_model() = call_.model;
       ToMessage(view_, *request.mutable_view());
     }
+    grpc::WriteOptions options;
+    request.set_last(turn == Turn::kLast);
+    if (request.last()) options.set_last_message();
     Response response;
-    if (stream_->Write(request) && stream_->Read(&response)) return response;
-    status_ = FromGrpc(stream_->Finish());
-    status_.Update(absl::UnavailableError("the stream ended early"));
-    return status_;
+    const bool answered = stream_->Write(request, options) && stream_->Read(&response);
+    ended_ = !answered || request.last();
+    if (ended_) {
+      RETURN_IF_ERROR(FromGrpc(stream_->Finish()));
+    }
+    if (!answered) return absl::UnavailableError("the stream ended early");
+    return response;
   }
 
  private:
@@ -81,7 +81,7 @@ class ObjectClient {
   std::unique_ptr<grpc::ClientContext> context_;
   std::unique_ptr<grpc::ClientReaderWriter<Request, Response>> stream_;
   bool started_ = false;
-  absl::Status status_;
+  bool ended_ = false;
 };
 
 class RemoteFit : public FitSession {
@@ -89,15 +89,15 @@ class RemoteFit : public FitSession {
   RemoteFit(const Call& call, const View& view, v1::DetectorService::Stub& stub)
       : client_(call, view, stub, &v1::DetectorService::Stub::Fit) {}
 
-  absl::StatusOr<PartFit> Fit(const Mask& mask) override {
-    return Blame("the detector", Ask(mask));
+  absl::StatusOr<PartFit> Fit(const Mask& mask, Turn turn) override {
+    return Blame("the detector", Ask(mask, turn));
   }
 
  private:
-  absl::StatusOr<PartFit> Ask(const Mask& mask) {
+  absl::StatusOr<PartFit> Ask(const Mask& mask, Turn turn) {
     v1::FitRequest request;
     if (!mask.empty()) ToMessage(mask, *request.mutable_mask());
-    ASSIGN_OR_RETURN(const v1::FitResponse response, client_.Exchange(std::move(request)));
+    ASSIGN_OR_RETURN(const v1::FitResponse response, client_.Exchange(std::move(request), turn));
     return FromMessage(response);
   }
 
@@ -109,21 +109,16 @@ class RemoteSegment : public SegmentSession {
   RemoteSegment(const Call& call, const View& view, v1::SegmenterService::Stub& stub)
       : client_(call, view, stub, &v1::SegmenterService::Stub::Segment) {}
 
-  absl::StatusOr<Mask> Segment(const SaliencyMap& prior) override {
-    v1::SegmentRequest request;
-    ToMessage(prior, *request.mutable_round());
-    return Blame("the segmenter", Ask(std::move(request)));
-  }
-
-  absl::StatusOr<Mask> Refine() override {
-    v1::SegmentRequest request;
-    request.mutable_refine();
-    return Blame("the segmenter", Ask(std::move(request)));
+  absl::StatusOr<Mask> Segment(const SaliencyMap& prior, Turn turn) override {
+    return Blame("the segmenter", Ask(prior, turn));
   }
 
  private:
-  absl::StatusOr<Mask> Ask(v1::SegmentRequest request) {
-    ASSIGN_OR_RETURN(const v1::SegmentResponse response, client_.Exchange(std::move(request)));
+  absl::StatusOr<Mask> Ask(const SaliencyMap& prior, Turn turn) {
+    v1::SegmentRequest request;
+    ToMessage(prior, *request.mutable_prior());
+    ASSIGN_OR_RETURN(const v1::SegmentResponse response,
+                     client_.Exchange(std::move(request), turn));
     return FromMessage(response.mask(), client_.view_size());
   }
 

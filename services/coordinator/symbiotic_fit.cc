@@ -8,10 +8,9 @@ namespace {
 
 constexpr double kLeastForegroundShare = 0.02;
 
-absl::StatusOr<Mask> FinalMask(SegmentSession& segments, const View& view) {
-  ASSIGN_OR_RETURN(Mask mask, segments.Refine());
-  if (cv::countNonZero(mask) >= kLeastForegroundShare * view.box.area()) return mask;
-  return RectMask(view.pixels.size(), view.box);
+Mask OrWholeBox(const Mask& mask, const View& view) {
+  const bool found = cv::countNonZero(mask) >= kLeastForegroundShare * view.box.area();
+  return found ? mask : RectMask(view.pixels.size(), view.box);
 }
 
 }  // namespace
@@ -22,17 +21,19 @@ absl::StatusOr<SymbioticFit> FitObject(const DetectorStage& detector,
   const std::unique_ptr<FitSession> parts = detector.StartFit(view);
   const std::unique_ptr<SegmentSession> segments = segmenter.StartSegment(view);
   SymbioticFit result;
-  ASSIGN_OR_RETURN(PartFit fit, parts->Fit({}));
-  while (!result.converged && result.rounds < settings.max_rounds()) {
-    ASSIGN_OR_RETURN(const Mask mask, segments->Segment(fit.saliency));
+  ASSIGN_OR_RETURN(PartFit fit, parts->Fit({}, Turn::kMore));
+  for (Turn turn = Turn::kMore; turn != Turn::kLast;) {
+    if (++result.rounds == settings.max_rounds() || result.converged) turn = Turn::kLast;
+    ASSIGN_OR_RETURN(const Mask mask, segments->Segment(fit.saliency, turn));
     const PartLayout before = fit.layout;
-    ASSIGN_OR_RETURN(fit, parts->Fit(mask));
-    result.converged =
-        result.rounds++ > 0 && fit.layout == before &&
-        cv::norm(mask, result.mask, cv::NORM_HAMMING) <= settings.tolerance() * view.box.area();
+    ASSIGN_OR_RETURN(fit, parts->Fit(mask, turn));
+    if (turn == Turn::kMore && result.rounds > 1 && fit.layout == before) {
+      result.converged =
+          cv::norm(mask, result.mask, cv::NORM_HAMMING) <= settings.tolerance() * view.box.area();
+    }
     result.mask = mask;
   }
-  ASSIGN_OR_RETURN(result.mask, FinalMask(*segments, view));
+  result.mask = OrWholeBox(result.mask, view);
   result.layout = fit.layout;
   result.score = fit.score;
   return result;
@@ -40,8 +41,10 @@ absl::StatusOr<SymbioticFit> FitObject(const DetectorStage& detector,
 
 absl::StatusOr<Mask> SegmentAlone(const SegmenterStage& segmenter, const View& view, int rounds) {
   const std::unique_ptr<SegmentSession> segments = segmenter.StartSegment(view);
-  for (int round = 0; round < rounds; ++round) RETURN_IF_ERROR(segments->Segment({}).status());
-  return FinalMask(*segments, view);
+  for (int round = 1; round < rounds; ++round)
+    RETURN_IF_ERROR(segments->Segment({}, Turn::kMore).status());
+  ASSIGN_OR_RETURN(const Mask mask, segments->Segment({}, Turn::kLast));
+  return OrWholeBox(mask, view);
 }
 
 std::vector<Region> RegionsOf(const View& view, const PartLayout& layout, const Mask& mask,

@@ -10,9 +10,10 @@ class Session : public FitSession {
   Session(const Poses& poses, SearchSpace space, float alpha)
       : space_(std::move(space)), search_(poses, space_), alpha_(alpha) {}
 
-  absl::StatusOr<PartFit> Fit(const Mask& mask) override {
+  absl::StatusOr<PartFit> Fit(const Mask& mask, Turn turn) override {
     const Placement best = mask.empty() ? search_.Best(1).front() : search_.BestGiven(mask, alpha_);
-    return PartFit{search_.Layout(best), best.score, search_.Saliency(best)};
+    return PartFit{search_.Layout(best), best.score,
+                   turn == Turn::kLast ? SaliencyMap() : search_.Saliency(best)};
   }
 
  private:

@@ -29,7 +29,7 @@ class DetectorService : public v1::DetectorService::CallbackService {
         ASSIGN_OR_RETURN(mask, FromMessage(request.mask(), view.pixels.size()));
       }
       if (session_ == nullptr) session_ = detector.StartFit(view);
-      ASSIGN_OR_RETURN(const PartFit fit, session_->Fit(mask));
+      ASSIGN_OR_RETURN(const PartFit fit, session_->Fit(mask, turn()));
       ToMessage(fit, response);
       return absl::OkStatus();
     }

@@ -188,6 +188,18 @@ SaliencyMap DpmSearch::Saliency(const Placement& placement) const {
   return map;
 }
 
+int64_t DpmSearch::FilterCells() const {
+  int64_t cells = 0;
+  for (const Responses& maps : responses_) {
+    const Component& pose = poses_[space_.sites[maps.first_site].component][0];
+    cells += 2 * maps.root[0].total() * pose.root.filter.cells().area();
+    for (int i = 0; i < pose.parts.size(); ++i) {
+      cells += 2 * maps.parts[i][0].total() * pose.parts[i].appearance.filter.cells().area();
+    }
+  }
+  return cells;
+}
+
 PartLayout DpmSearch::Layout(const Placement& placement) const {
   const Component& pose = poses_[placement.site.component][placement.mirrored];
   const LevelGrid& grid = space_.levels[placement.site.level].grid;

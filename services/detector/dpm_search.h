@@ -53,6 +53,9 @@ class DpmSearch {
 
   PartLayout Layout(const Placement& placement) const;
 
+  // How many times a filter's cell has met a cell of features: the constructor's work.
+  int64_t FilterCells() const;
+
  private:
   // One component's responses on one level.
   struct Responses {

@@ -1,5 +1,6 @@
 #include "services/segmenter/colour_mixture.h"
 
+#include <Eigen/Eigenvalues>
 #include <algorithm>
 #include <cmath>
 #include <numbers>
@@ -45,9 +46,12 @@ void ColourMixture::Refit(std::span<const float> counts) {
     gaussian.weight = moments.mass / total;
     gaussian.mean = cv::Vec3d(centre) + shift;
     // Raising the eigenvalues to a floor is the likeliest covariance that respects the floor.
-    cv::eigen(moments.second * (1 / moments.mass) - shift * shift.t(), gaussian.variances,
-              gaussian.axes);
-    for (double& variance : gaussian.variances.val) variance = std::max(variance, kMinVariance);
+    const cv::Matx33d covariance = moments.second * (1 / moments.mass) - shift * shift.t();
+    const Eigen::SelfAdjointEigenSolver<Eigen::Matrix3d> solver(
+        Eigen::Matrix3d::Map(covariance.val));
+    Eigen::Matrix3d::Map(gaussian.axes.val) = solver.eigenvectors().rowwise().reverse();
+    Eigen::Vector3d::Map(gaussian.variances.val) =
+        solver.eigenvalues().reverse().cwiseMax(kMinVariance);
   }
   Evaluate();
 }

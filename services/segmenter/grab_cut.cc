@@ -8,6 +8,8 @@ namespace {
 
 // A first guess needs this share of the box's area on each side to learn colours from.
 constexpr double kLeastGuessShare = 0.1;
+// Refinement estimates the view's contrast from a sample of its rows.
+constexpr int kContrastRowStep = 8;
 
 int BlocksFor(int pixels, int block_px) { return (pixels + block_px - 1) / block_px; }
 
@@ -33,7 +35,7 @@ GrabCut::GrabCut(const View& view, const v1::SegmenterSettings& settings)
   cv::resize(blocks, blocks, labels_.size(), 0, 0, cv::INTER_AREA);
   // A block's side stands for that many pairs of pixels.
   cut_.emplace(blocks, RectMask(labels_.size(), box_blocks_), labels_,
-               settings.smoothness() * block_px_);
+               settings.smoothness() * block_px_, MeanContrast(blocks));
 }
 
 cv::Rect GrabCut::PixelsOf(cv::Point block) const {
@@ -105,8 +107,7 @@ void GrabCut::FitColours() {
                          std::minus());
 }
 
-absl::StatusOr<Mask> GrabCut::Segment(const SaliencyMap& prior) {
-  prior_ = prior;
+absl::StatusOr<Mask> GrabCut::Segment(const SaliencyMap& prior, Turn turn) {
   const cv::Mat1f painted =
       prior.Paint({view_.box.tl(), box_blocks_.size() * block_px_}, block_px_);
   if (mixtures_.empty()) Relabel(FirstGuess(painted));
@@ -128,18 +129,16 @@ absl::StatusOr<Mask> GrabCut::Segment(const SaliencyMap& prior) {
   Mask labels = labels_.clone();
   cut_->Solve(gains, labels);
   Relabel(labels);
-  return Expand(labels_(box_blocks_));
+  return turn == Turn::kLast && block_px_ > 1 ? Refine(prior) : Expand(labels_(box_blocks_));
 }
 
-absl::StatusOr<Mask> GrabCut::Refine() {
-  if (mixtures_.empty()) return absl::FailedPreconditionError("there is no round to refine yet");
+Mask GrabCut::Refine(const SaliencyMap& prior) const {
   Mask mask = Expand(labels_(box_blocks_));
-  if (block_px_ == 1) return mask;
-
   Mask boundary;
   cv::morphologyEx(labels_, boundary, cv::MORPH_GRADIENT, cv::Mat());
-  GridCut cut(view_.pixels, Expand(boundary(box_blocks_)), mask, settings_.smoothness());
-  const cv::Mat1f painted = prior_.Paint(view_.box);
+  GridCut cut(view_.pixels, Expand(boundary(box_blocks_)), mask, settings_.smoothness(),
+              MeanContrast(view_.pixels, kContrastRowStep));
+  const cv::Mat1f painted = prior.Paint(view_.box);
   const float prior_scale = PriorScale();
   std::vector<float> gains;
   gains.reserve(cut.pixels().size());

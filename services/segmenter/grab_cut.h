@@ -15,14 +15,13 @@ namespace symbio {
 //
 //   beta / (the box's area) x (sum of -log p(colour | label) + smoothness term) - sum of f x prior
 //
-// over the labels f. With more, rounds label square blocks of pixels, and Refine labels the pixels
-// next to their boundary. The view's pixels must outlive this.
+// over the labels f. With more, rounds label square blocks of pixels, and the last labels the
+// pixels next to their boundary. The view's pixels must outlive this.
 class GrabCut : public SegmentSession {
  public:
   GrabCut(const View& view, const v1::SegmenterSettings& settings);
 
-  absl::StatusOr<Mask> Segment(const SaliencyMap& prior) override;
-  absl::StatusOr<Mask> Refine() override;
+  absl::StatusOr<Mask> Segment(const SaliencyMap& prior, Turn turn) override;
 
   // The background's, then the foreground's. Empty before the first round.
   const std::vector<ColourMixture>& mixtures() const { return mixtures_; }
@@ -35,6 +34,7 @@ class GrabCut : public SegmentSession {
   Mask FirstGuess(const cv::Mat1f& prior) const;
   void Relabel(const Mask& labels);
   void FitColours();
+  Mask Refine(const SaliencyMap& prior) const;
   // Turns the prior's values into nats in favour of the foreground.
   float PriorScale() const;
 
@@ -49,7 +49,6 @@ class GrabCut : public SegmentSession {
   std::vector<float> foreground_counts_;
   std::vector<ColourMixture> mixtures_;
   std::vector<float> colour_gains_;  // log p(colour | foreground) - log p(colour | background).
-  SaliencyMap prior_;
 };
 
 }  // namespace symbio

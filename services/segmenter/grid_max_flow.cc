@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <limits>
+#include <opencv2/imgproc.hpp>
 #include <utility>
 
 namespace symbio {
@@ -18,14 +19,13 @@ cv::Point GridMaxFlow::Step(int direction) {
   return {kX[direction], kY[direction]};
 }
 
-GridMaxFlow::GridMaxFlow(cv::Size size)
-    : stride_(size.width + 2), nodes_(static_cast<size_t>(stride_) * (size.height + 2)) {
+GridMaxFlow::GridMaxFlow(const cv::Mat1b& cells) {
+  const cv::Rect bounds = cv::boundingRect(cells);
+  cv::findNonZero(cells, points_);
+  origin_ = bounds.tl() - cv::Point(1, 1);
+  stride_ = bounds.width + 2;
+  nodes_.resize(static_cast<size_t>(stride_) * (bounds.height + 2));
   for (int i = 0; i < kDirections; ++i) offsets_[i] = Step(i).y * stride_ + Step(i).x;
-}
-
-void GridMaxFlow::Connect(int node, int direction, int capacity) {
-  Outward<kSource>(node, direction) = capacity;
-  Outward<kSink>(node, direction) = capacity;
 }
 
 template <GridMaxFlow::Tree kTree>
@@ -34,18 +34,41 @@ int32_t& GridMaxFlow::Outward(int node, int direction) {
                           : nodes_[node + offsets_[direction]].residual[Opposite(direction)];
 }
 
-void GridMaxFlow::Solve() {
+// Passes the node's surplus or shortfall on to its later neighbours, as far as the edges allow.
+void GridMaxFlow::PassOn(int node) {
+  Node& self = nodes_[node];
+  int32_t excess = self.terminal;
+  for (int direction = 0; direction < kForwardDirections; ++direction) {
+    Node& next = nodes_[node + offsets_[direction]];
+    const int32_t flow =
+        std::clamp(excess, -next.residual[Opposite(direction)], self.residual[direction]);
+    self.residual[direction] -= flow;
+    next.residual[Opposite(direction)] += flow;
+    excess -= flow;
+    next.terminal += flow;
+  }
+  self.terminal = excess;
+}
+
+void GridMaxFlow::PlantTrees() {
   time_ = 0;
-  for (int i = 0; i < nodes_.size(); ++i) {
-    Node& node = nodes_[i];
+  for (const cv::Point at : points_) {
+    Node& node = nodes_[NodeAt(at)];
     node.parent = kRoot;
     node.checked = 0;
     node.depth = 1;
     node.tree = kFree;
     if (node.terminal == 0) continue;
     node.tree = node.terminal > 0 ? kSource : kSink;
-    Activate(i);
+    Activate(NodeAt(at));
   }
+}
+
+void GridMaxFlow::Solve() {
+  // This changes no cut's cost but by a constant. It cancels or merges most terminals, each of
+  // which would otherwise need a long path of its own.
+  for (const cv::Point at : points_) PassOn(NodeAt(at));
+  PlantTrees();
   for (std::vector<int> wave; !active_.empty(); wave.clear()) {
     wave.swap(active_);
     for (const int node : wave) {

@@ -2,7 +2,7 @@
 
 #include <array>
 #include <cstdint>
-#include <opencv2/core/types.hpp>
+#include <opencv2/core/mat.hpp>
 #include <vector>
 
 namespace symbio {
@@ -17,24 +17,27 @@ class GridMaxFlow {
   static constexpr int kForwardDirections = 4;
   static cv::Point Step(int direction);
 
-  // All capacities start at zero.
-  explicit GridMaxFlow(cv::Size size);
+  // A node for each cell of `cells` that is not zero. All capacities start at zero.
+  explicit GridMaxFlow(const cv::Mat1b& cells);
 
-  // The handle of a node of the grid.
-  int NodeAt(cv::Point at) const { return (at.y + 1) * stride_ + at.x + 1; }
+  // The nodes, row by row.
+  const std::vector<cv::Point>& points() const { return points_; }
 
-  // Joins `node` and its neighbour in a forward direction, which must be in the grid, with
+  // Joins the node `at` and its neighbour in a forward direction, which must be a node too, with
   // `capacity` each way. Only before the first solve.
-  void Connect(int node, int direction, int capacity);
+  void Connect(cv::Point at, int direction, int capacity) {
+    nodes_[NodeAt(at)].residual[direction] = capacity;
+    nodes_[NodeAt(at) + offsets_[direction]].residual[Opposite(direction)] = capacity;
+  }
 
   // Adds to the node's capacity from the source, or if negative, to the sink.
-  void AddTerminal(int node, int capacity) { nodes_[node].terminal += capacity; }
+  void AddTerminal(cv::Point at, int capacity) { nodes_[NodeAt(at)].terminal += capacity; }
 
   void Solve();
 
   // The source's side of the minimum cut. Of several such cuts it is the smallest, so it does not
   // depend on earlier solves.
-  bool OnSourceSide(int node) const { return nodes_[node].tree == kSource; }
+  bool OnSourceSide(cv::Point at) const { return nodes_[NodeAt(at)].tree == kSource; }
 
  private:
   enum Tree : int8_t { kSource, kSink, kFree };
@@ -52,6 +55,7 @@ class GridMaxFlow {
     bool active = false;
   };
 
+  int NodeAt(cv::Point at) const { return (at.y - origin_.y) * stride_ + at.x - origin_.x; }
   static int Opposite(int direction) { return direction ^ kForwardDirections; }
 
   // The residual of the edge between `node` and its neighbour along which `kTree` can grow from
@@ -59,6 +63,8 @@ class GridMaxFlow {
   template <Tree kTree>
   int32_t& Outward(int node, int direction);
 
+  void PassOn(int node);
+  void PlantTrees();
   void Activate(int node);
   template <Tree kTree>
   void Grow(int node);
@@ -72,7 +78,9 @@ class GridMaxFlow {
   int DepthIfRooted(int node);
   void Orphan(int node);
 
-  int stride_;
+  std::vector<cv::Point> points_;
+  cv::Point origin_;
+  int stride_ = 0;
   std::array<int, kDirections> offsets_{};
   std::vector<Node> nodes_;  // With a ring of unconnected nodes, so that no step leaves it.
   std::vector<int> active_;

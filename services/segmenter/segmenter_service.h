@@ -24,11 +24,9 @@ class SegmenterService : public v1::SegmenterService::CallbackService {
    private:
     absl::Status Answer(const Segmenter& segmenter, const View& view,
                         const v1::SegmentRequest& request, v1::SegmentResponse& response) override {
-      if (!request.has_round() && !request.has_refine()) return InvalidArgument("no step is set");
-      ASSIGN_OR_RETURN(const SaliencyMap prior, FromMessage(request.round()));
+      ASSIGN_OR_RETURN(const SaliencyMap prior, FromMessage(request.prior()));
       if (session_ == nullptr) session_ = segmenter.StartSegment(view);
-      ASSIGN_OR_RETURN(const Mask mask,
-                       request.has_round() ? session_->Segment(prior) : session_->Refine());
+      ASSIGN_OR_RETURN(const Mask mask, session_->Segment(prior, turn()));
       ToMessage(mask, *response.mutable_mask());
       return absl::OkStatus();
     }

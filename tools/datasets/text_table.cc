@@ -21,6 +21,17 @@ std::string_view Trim(std::string_view text, std::string_view characters) {
   return text.substr(0, text.find_last_not_of(characters) + 1);
 }
 
+// Splits at runs of `separators` outside quotes.
+std::vector<std::string_view> Fields(std::string_view text, std::string_view separators) {
+  std::vector<std::string_view> fields;
+  while (!(text = Trim(text, separators)).empty()) {
+    const size_t closing_quote = text.starts_with('"') ? text.find('"', 1) : 0;
+    text.remove_prefix(
+        fields.emplace_back(text.substr(0, text.find_first_of(separators, closing_quote))).size());
+  }
+  return fields;
+}
+
 struct Record {
   int64_t id = 0;
   std::vector<std::string> fields;
@@ -38,11 +49,8 @@ std::optional<Record> SplitRow(std::string_view line, int fields) {
   const bool commas =
       absl::StrContains(line.substr(id_end, line.size() - rest.size() - id_end), ',');
   std::vector<std::string_view> pieces = {rest};
-  if (fields > 1)
-    pieces =
-        absl::StrSplit(rest, absl::ByAnyChar(commas ? kSeparators : " \t;|"), absl::SkipEmpty());
-  // As in "7 10,20,30,40".
-  if (pieces.size() == 1 && fields > 1) pieces = absl::StrSplit(rest, ',');
+  if (fields > 1) pieces = Fields(rest, commas ? kSeparators : " \t;|");
+  if (fields > 1 && pieces.size() == 1) pieces = Fields(rest, ",");  // As in "7 10,20,30,40".
   for (const std::string_view piece : pieces) record.fields.push_back(Unquote(Trim(piece, ",")));
   return record;
 }
