@@ -106,18 +106,20 @@ absl::StatusOr<OneVsRest> TrainOneVsRest(const RowStore& store,
                                          std::span<const LabelledRow> examples, int classes,
                                          const OneVsRestOptions& options) {
   OneVsRest result{.weights = Matrix(classes, store.columns() + 1)};
-  BatchPlan plan = PlanBatches(examples, options.max_gram_rows, options);
+  const bool streaming = examples.size() > options.max_gram_rows;
+  BatchPlan plan = PlanBatches(examples, options.max_gram_rows / (streaming ? 2 : 1), options);
   ASSIGN_OR_RETURN(Matrix gram, GramMatrix(store, plan, options.threads));
   RETURN_IF_ERROR(ChooseCost(gram, plan, classes, options, result));
 
-  // If that was only a sample, the folds are trained again on everything.
-  const bool streaming = plan.rows.size() < examples.size();
+  // If that was only a sample, the first fold is held out again, from everything.
   if (streaming) {
     gram = Matrix();
     plan = PlanBatches(examples, examples.size(), options);
-    result.held_out_scores.resize(examples.size(), classes);
+    int held_out = 0;
+    for (const BatchPlan::Batch& batch : plan.batches) held_out += batch.fold == 0 ? batch.size : 0;
+    result.held_out_scores.resize(held_out, classes);
   }
-  std::vector<SvmGroup> groups = MakeGroups(plan, classes, kNoFold, streaming ? options.folds : 0);
+  std::vector<SvmGroup> groups = MakeGroups(plan, classes, kNoFold, streaming ? 1 : 0);
   RETURN_IF_ERROR(ParallelTry(groups.size(), options.threads, "Training the SVMs", [&](int i) {
     SvmGroup& group = groups[i];
     GramScores from_gram(gram, plan, group);
@@ -133,7 +135,8 @@ absl::StatusOr<OneVsRest> TrainOneVsRest(const RowStore& store,
     }
     return absl::OkStatus();
   }));
-  result.held_out_labels = std::move(plan.labels);
+  result.held_out_labels.assign(plan.labels.begin(),
+                                plan.labels.begin() + result.held_out_scores.rows());
   return result;
 }
 

@@ -18,7 +18,7 @@ struct LabelledRow {
 struct OneVsRestOptions {
   std::vector<float> costs = {1};  // The candidates for C.
   int folds = 3;
-  // Up to this many examples share one Gram matrix. With more, C is chosen on a sample of this
+  // Up to this many examples share one Gram matrix. With more, C is chosen on a sample of half this
   // size, and the SVMs stream the examples from disk.
   int max_gram_rows = 16384;
   float tolerance = 0.1F;  // Of the dual's projected gradient, in margins.
@@ -29,7 +29,8 @@ struct OneVsRestOptions {
 struct OneVsRest {
   Matrix weights;  // Classes x (length + 1), with the bias last.
   float cost = 0;
-  // Each example's scores from the SVMs that did not train on its fold, and its label.
+  // Each example's scores from the SVMs that did not train on its fold, and its label. When
+  // streaming, only the first fold's.
   Matrix held_out_scores;
   std::vector<int> held_out_labels;
 };

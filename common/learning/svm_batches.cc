@@ -69,11 +69,16 @@ WeightScores::WeightScores(const RowStore& store, const BatchPlan& plan, int cla
     : store_(store), plan_(plan), weights_(Matrix::Zero(classes, store.columns() + 1)) {}
 
 absl::StatusOr<Matrix> WeightScores::Visit(const BatchPlan::Batch& batch) {
+  start_ = batch.start;
   RETURN_IF_ERROR(ReadExamples(store_, plan_, batch.start, batch.size, examples_));
   return Product(examples_, weights_, {.transpose_b = true});
 }
 
-Matrix WeightScores::Similarities() { return Product(examples_, examples_, {.transpose_b = true}); }
+Matrix WeightScores::Similarities() {
+  Matrix& known = similarities_[start_];
+  if (known.size() == 0) known = Product(examples_, examples_, {.transpose_b = true});
+  return known;
+}
 
 void WeightScores::Update(const Matrix& change) {
   Multiply(change, examples_, weights_, {.transpose_a = true, .accumulate = true});

@@ -2,6 +2,7 @@
 // batches, so that the scores of every SVM come from one matrix product a batch.
 #pragma once
 
+#include <map>
 #include <span>
 #include <vector>
 
@@ -83,7 +84,9 @@ class WeightScores : public ScoreSource {
   const RowStore& store_;
   const BatchPlan& plan_;
   Matrix weights_;
+  int start_ = 0;  // Of the current batch.
   Matrix examples_;
+  std::map<int, Matrix> similarities_;  // By the batch's start.
 };
 
 absl::StatusOr<Matrix> GramMatrix(const RowStore& store, const BatchPlan& plan, int threads);

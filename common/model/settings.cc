@@ -27,7 +27,7 @@ constexpr std::string_view kPaperProfile = R"pb(
     cell_size_px: 8
     levels_per_octave: 8
     min_overlap: 0.7
-    alpha: 0.1
+    alpha: 0.3
     max_positives: 1500
     max_negative_photos: 300
     latent_rounds: 3
@@ -59,7 +59,7 @@ constexpr std::string_view kPaperProfile = R"pb(
   }
   classifier {
     mirror: true
-    costs: [ 0.5, 2, 8 ]
+    costs: [ 0.5, 4, 32 ]
     folds: 3
     max_gram_rows: 16384
   }
@@ -68,8 +68,16 @@ constexpr std::string_view kPaperProfile = R"pb(
 
 // Where the default profile departs from the paper's.
 constexpr std::string_view kDefaultDepartures[] = {
-    "segmenter.coarsening=4", "segmenter.colour_bits=5",     "fit.max_rounds=2",
-    "encoder.sift.step_px=4", "encoder.colour.gaussians=64",
+    "detector.cell_size_px=6",
+    "detector.levels_per_octave=5",
+    "segmenter.coarsening=4",
+    "segmenter.colour_bits=5",
+    "fit.max_rounds=2",
+    "encoder.sift.cell_sizes_px=4,8",
+    "encoder.sift.step_px=4",
+    "encoder.sift.dimensions=64",
+    "encoder.colour.gaussians=64",
+    "encoder.lab.words=0",
 };
 
 std::string FieldNames(const google::protobuf::Descriptor& type) {

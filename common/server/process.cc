@@ -1,6 +1,7 @@
 #include "common/server/process.h"
 
 #include <malloc.h>
+#include <sched.h>
 #include <spdlog/sinks/stdout_sinks.h>
 #include <spdlog/spdlog.h>
 
@@ -32,6 +33,10 @@ void InitProcess() {
   cv::utils::logging::setLogLevel(cv::utils::logging::LOG_LEVEL_ERROR);
   setenv("OPENCV_IPP", "disabled", 1);  // NOLINT(concurrency-mt-unsafe): there is one thread yet.
   cv::setNumThreads(0);
+  // Under this policy, which threads inherit, one that wakes for a message lets the running one
+  // finish its turn. Messages are then handled in bunches, and kernels keep their caches.
+  const sched_param priority{};
+  if (sched_getscheduler(0) == SCHED_OTHER) sched_setscheduler(0, SCHED_BATCH, &priority);
   // By default glibc hands a request's scratch memory back to the kernel, and the next request
   // pays for it again in page faults.
   mallopt(M_MMAP_THRESHOLD, 32 << 20);

@@ -13,6 +13,7 @@ namespace symbio {
 std::vector<std::shared_ptr<grpc::Channel>> OpenChannels(const std::string& target) {
   grpc::ChannelArguments arguments;
   for (const auto& [name, value] : LeanTransport()) arguments.SetInt(name, value);
+  arguments.SetInt(GRPC_ARG_MINIMAL_STACK, 1);
   arguments.SetMaxReceiveMessageSize(-1);
   arguments.SetLoadBalancingPolicyName("round_robin");
   // gRPC would wait up to two minutes before it tried a restarted server again.

@@ -45,8 +45,8 @@ class LockstepStream : public grpc::ServerBidiReactor<Request, Response> {
   }
 
  protected:
-  // Runs on the pool, never twice at once. It may move from `request`.
-  virtual absl::Status Handle(Request& request, Response& response) = 0;
+  // Runs on the pool, never twice at once.
+  virtual absl::Status Handle(const Request& request, Response& response) = 0;
 
   grpc::CallbackServerContext& context() { return context_; }
 

@@ -19,10 +19,12 @@ class WorkerPool {
   void Submit(std::function<void()> task);
 
  private:
+  void WakeOne();
   void Work();
 
   std::mutex mutex_;
-  std::condition_variable changed_;
+  // The thread that ran last is woken first, since its memory is still in the cache.
+  std::vector<std::condition_variable*> idle_;
   std::deque<std::function<void()>> tasks_;
   bool stopping_ = false;
   std::vector<std::jthread> threads_;

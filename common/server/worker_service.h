@@ -72,19 +72,17 @@ class ObjectStream : public LockstepStream<Request, Response> {
   Turn turn() const { return this->answering_last() ? Turn::kLast : Turn::kMore; }
 
  private:
-  absl::Status Handle(Request& request, Response& response) final {
+  absl::Status Handle(const Request& request, Response& response) final {
     if (request.last()) this->EndAfterAnswer();
     if (stage_ == nullptr) {
       ASSIGN_OR_RETURN(stage_, worker_.Find(request.model()));
-      view_message_ = std::move(*request.mutable_view());
-      ASSIGN_OR_RETURN(view_, FromMessage(view_message_));
+      ASSIGN_OR_RETURN(view_, FromMessage(request.view()));
     }
     return Answer(*stage_, view_, request, response);
   }
 
   Worker<Stage>& worker_;
   std::shared_ptr<const Stage> stage_;
-  v1::View view_message_;  // Owns the view's pixels.
   View view_;
 };
 

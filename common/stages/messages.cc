@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 #include <opencv2/core.hpp>
 
 namespace symbio {
@@ -37,7 +38,9 @@ void ToMessage(const View& view, v1::View& message) {
   const Image pixels = view.pixels.isContinuous() ? view.pixels : view.pixels.clone();
   message.set_width(pixels.cols);
   message.set_height(pixels.rows);
-  message.set_rgb(std::string_view(pixels.ptr<char>(), pixels.total() * 3));
+  // The message shares the pixels, and gRPC sends them from where they are.
+  message.set_rgb(
+      absl::MakeCordFromExternal({pixels.ptr<char>(), pixels.total() * 3}, [pixels] {}));
   ToMessage(view.box, *message.mutable_box());
 }
 
@@ -52,8 +55,12 @@ absl::StatusOr<View> FromMessage(const v1::View& message) {
   if (box.empty() || (box & cv::Rect({}, size)) != box) {
     return InvalidArgument("a view's box must lie inside it and not be empty");
   }
-  // cv::Mat has no read-only form; no stage writes to a view.
-  return View{cv::Mat(size, CV_8UC3, const_cast<char*>(message.rgb().data())), box};
+  View view{Image(size), box};
+  uint8_t* next = view.pixels.data;
+  for (const std::string_view chunk : message.rgb().Chunks()) {
+    std::memcpy(std::exchange(next, next + chunk.size()), chunk.data(), chunk.size());
+  }
+  return view;
 }
 
 void ToMessage(const SaliencyMap& map, v1::SaliencyMap& message) {

@@ -18,7 +18,6 @@ void ToMessage(const PartFit& fit, v1::FitResponse& message);
 void ToMessage(const Region& region, v1::Region& message);
 void ToMessage(const Signature& signature, BlockMessages& messages);
 
-// The view borrows the message's pixels.
 absl::StatusOr<View> FromMessage(const v1::View& message);
 absl::StatusOr<SaliencyMap> FromMessage(const v1::SaliencyMap& message);
 absl::StatusOr<PartFit> FromMessage(const v1::FitResponse& message);

@@ -48,7 +48,7 @@ class ApiService : public v1::SymbioService::CallbackService {
         : LockstepStream(context, pool), service_(service) {}
 
    private:
-    absl::Status Handle(v1::ClassifyRequest& request,
+    absl::Status Handle(const v1::ClassifyRequest& request,
                         v1::ClassifyStreamResponse& response) override {
       const absl::Status status = service_.Answer(context(), request, *response.mutable_response());
       if (!status.ok()) {

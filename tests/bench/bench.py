@@ -9,13 +9,16 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import ExitStack
 from pathlib import Path
+from statistics import harmonic_mean, mean
 
 from tests.bench import load, report
 from tests.support import servers
 from tests.support.servers import BIN
 
-CALLERS = 8
+CALLERS = 16
+TURNS = 3
 # Calls to the servers for each photo that the slow peers get.
 CALLS_PER_PHOTO = 5
 HELD_TO_AVX2 = {"SYMBIO_MAX_ISA": "avx2", "OPENCV_CPU_DISABLE": "AVX512F,AVX512-SKX"}
@@ -57,19 +60,6 @@ def measure_stages(options, model):
     return figures
 
 
-def measure_server(start, requests, with_latency=False):
-    began = time.perf_counter()
-    with start() as server:
-        server.stub.Classify(requests[0], wait_for_ready=True, timeout=load.TIMEOUT_S)
-        figures = {"start_s": time.perf_counter() - began}
-        load.saturate(server, requests[: 4 * CALLERS], CALLERS)
-        figures["rate"], figures["cpu_ms"] = load.saturate(server, requests, CALLERS)
-        figures["peak_mb"] = load.peak_megabytes(server)
-        for share in (0.5, 0.9) if with_latency else ():
-            figures[share] = load.latency_ms(server, 2 * requests, share * figures["rate"])
-    return figures
-
-
 def measure_servers(options, models):
     photos = servers.cub_test_split(options.data)
     photos = random.Random(0).choices(photos, k=CALLS_PER_PHOTO * options.photos)
@@ -79,11 +69,36 @@ def measure_servers(options, models):
     def on(count):
         return ("taskset", "--cpu-list", ",".join(map(str, cores[:count])))
 
-    return {
-        "single": measure_server(lambda: servers.serve("--models", models, prefix=on(2)), requests),
-        "fleet": measure_server(lambda: servers.fleet(models, prefix=on(2)), requests, True),
-        "one_core": measure_server(lambda: servers.fleet(models, prefix=on(1)), requests),
+    starters = {
+        "single": lambda: servers.serve("--models", models, prefix=on(2)),
+        "fleet": lambda: servers.fleet(models, prefix=on(2)),
+        "one_core": lambda: servers.fleet(models, prefix=on(1)),
     }
+    figures, running = {}, {}
+    with ExitStack() as stack:
+        for name, start in starters.items():
+            began = time.perf_counter()
+            running[name] = stack.enter_context(start())
+            running[name].stub.Classify(requests[0], timeout=load.TIMEOUT_S)
+            figures[name] = {"start_s": time.perf_counter() - began}
+            load.saturate(running[name], requests[: 4 * CALLERS], CALLERS)
+        # The servers take turns, so that a drift in the machine's speed falls on all alike.
+        turns = [
+            {name: load.saturate(server, requests, CALLERS) for name, server in running.items()}
+            for _ in range(TURNS)
+        ]
+        for name, server in running.items():
+            rates, costs = zip(*(turn[name] for turn in turns), strict=True)
+            figures[name] |= {
+                "rate": harmonic_mean(rates),
+                "cpu_ms": {key: mean(cost[key] for cost in costs) for key in costs[0]},
+                "lone_cpu_ms": load.saturate(server, requests[: options.photos], 1)[1],
+                "peak_mb": load.peak_megabytes(server),
+            }
+        for share in (0.5, 0.9):
+            rate = share * figures["fleet"]["rate"]
+            figures["fleet"][share] = load.latency_ms(running["fleet"], 2 * requests, rate)
+    return figures
 
 
 def measure_scaling(work):

@@ -15,12 +15,14 @@ def _versus(peer_ms, own_ms):
 
 def _ratios(run):
     fleet, single = (sum(run[server]["cpu_ms"].values()) for server in ("fleet", "single"))
+    lone = [sum(run[server]["lone_cpu_ms"].values()) for server in ("fleet", "single")]
     added = run["large_classify_ms"] - run["small_classify_ms"]
     two, one = run["fleet"]["rate"], run["one_core"]["rate"]
     return {
         "Classify through five processes, against the chain": _versus(run["chain_ms"], fleet),
         "Classify in one process, against the chain": _versus(run["chain_ms"], single),
         "Five processes against one": f"{fleet / single - 1:.1%} more",
+        "The same with one caller at a time": f"{lone[0] / lone[1] - 1:.1%} more",
         "Segmenter, against `cv::grabCut`": _versus(run["grab_cut_ms"], run["segment_ms"]),
         "Their mask IoU": f"{run['segment_iou']:.3f} against {run['grab_cut_iou']:.3f}",
         "SIFT, PCA and Fisher, against VLFeat": _versus(run["vlfeat_ms"], run["fisher_ms"]),
@@ -78,8 +80,8 @@ def _cost(figures):
 def training(figures, run):
     chain_s = figures["photos"] * (run["chain_ms"] - run["chain_svm_ms"]) / 1e3
     print(
-        f"Training on {figures['photos']} photos: {_cost(figures)}. The chain needs {chain_s:.0f} s "
-        f"to encode them once, {chain_s / figures['cpu_s']:.1f}x as much.\n",
+        f"Training on {figures['photos']} photos: {_cost(figures)}. The chain needs "
+        f"{chain_s:.0f} s to encode them once, {chain_s / figures['cpu_s']:.1f}x as much.\n",
         flush=True,
     )
 
