@@ -28,6 +28,11 @@ dependencies:
   - libmatio=1.5
   - openssl=3.6
   - libpng=1.6
+  - c-ares=1.34
+  - cpp-httplib=0.43
+  - nlohmann_json=3.12
+  - prometheus-cpp=1.3
+  - libopentelemetry-cpp=1.27
   # Needed by libvips' pkg-config file
   - expat=2
   - glib=2
@@ -47,6 +52,16 @@ dependencies:
   - protobuf=6.33
   - pillow=12
   - scipy=1.18
+  - dnslib=0.9
+  - grpcurl=1.9
+  - prometheus=2.34
+  - pyyaml=6
+  - kubernetes-helm=4.2
+  - kubernetes-server=1.34
+  - etcd=3.4
+  - docker-compose=5.5
+  - patchelf=0.19
+  - opentelemetry-proto=1
   # Linters
   - clang-format=21
   - clang-tools=21

@@ -1,7 +1,8 @@
 symbio_library(symbio_base
-  SOURCES base/digest.cc base/files.cc base/parallel.cc base/progress.cc base/random.cc base/text.cc
+  SOURCES base/digest.cc base/files.cc base/lines.cc
+          base/parallel.cc base/progress.cc base/random.cc base/text.cc
   PUBLIC absl::status absl::statusor absl::strings absl::str_format spdlog::spdlog
-  PRIVATE OpenSSL::Crypto)
+  PRIVATE OpenSSL::Crypto utf8_range::utf8_validity)
 
 symbio_library(symbio_math
   SOURCES math/kernels.cc math/matrix.cc
@@ -37,6 +38,11 @@ symbio_library(symbio_process
   PRIVATE symbio_math opencv_core)
 
 symbio_library(symbio_server
-  SOURCES server/replicas.cc server/rpc.cc server/server.cc server/worker_pool.cc
-  PUBLIC symbio_grpc symbio_model symbio_process symbio_stages
-  PRIVATE gRPC::grpc++_reflection)
+  SOURCES server/address.cc server/admin.cc server/call.cc server/channel.cc server/log.cc
+          server/metrics.cc server/model_cache.cc server/replicas.cc server/rpc.cc
+          server/security.cc server/server.cc server/server_flags.cc server/tracing.cc
+          server/worker_pool.cc server/worker_service.cc
+  PUBLIC prometheus-cpp::core symbio_grpc symbio_model symbio_process symbio_stages
+  PRIVATE absl::log_globals absl::log_initialize absl::random_random c-ares::cares
+          gRPC::grpc++_reflection httplib::httplib nlohmann_json::nlohmann_json
+          opentelemetry-cpp::otlp_grpc_exporter opentelemetry-cpp::trace)

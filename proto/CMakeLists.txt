@@ -1,6 +1,6 @@
 # Messages and service stubs are separate libraries, so that algorithms never link gRPC.
-set(services classifier detector encoder segmenter symbio_service)
-set(messages ${services} geometry model settings stages training)
+set(services classifier detector encoder segmenter symbio_service worker)
+set(messages ${services} geometry model serving_config settings stages training)
 foreach(list services messages)
   list(TRANSFORM ${list} REPLACE ".+" "${CMAKE_CURRENT_SOURCE_DIR}/symbio/v1/\\0.proto")
 endforeach()

@@ -4,18 +4,45 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cmath>
+#include <fstream>
 #include <mutex>
 #include <optional>
 #include <thread>
 #include <vector>
 
 #include "common/base/progress.h"
+#include "common/base/status.h"
 
 namespace symbio {
 
-int AvailableCores() {
-  cpu_set_t cores;
-  return sched_getaffinity(0, sizeof(cores), &cores) == 0 ? CPU_COUNT(&cores) : 1;
+namespace {
+
+// Without a limit, the quota is "max" or -1.
+double CoresOf(std::istream& quota, std::istream& period) {
+  double allowed = 0;
+  double every = 0;
+  return quota >> allowed && period >> every && allowed > 0 ? allowed / every : HUGE_VAL;
+}
+
+}  // namespace
+
+int AvailableCores(const std::string& root) {
+  cpu_set_t affinity;
+  double cores = sched_getaffinity(0, sizeof(affinity), &affinity) == 0 ? CPU_COUNT(&affinity) : 1;
+  const std::string groups = root + "/sys/fs/cgroup";
+  std::ifstream quota(groups + "/cpu/cpu.cfs_quota_us");  // Control groups, version 1.
+  std::ifstream period(groups + "/cpu/cpu.cfs_period_us");
+  cores = std::min(cores, CoresOf(quota, period));
+  std::ifstream memberships(root + "/proc/self/cgroup");
+  for (std::string line; std::getline(memberships, line);) {
+    if (!line.starts_with("0::/")) continue;  // Version 2, where each group above may have a limit.
+    for (std::string group = line.substr(3) + "/"; !group.empty(); group.resize(group.rfind('/'))) {
+      std::ifstream limit(groups + group.substr(0, group.rfind('/')) + "/cpu.max");
+      cores = std::min(cores, CoresOf(limit, limit));
+    }
+  }
+  return static_cast<int>(std::ceil(cores));
 }
 
 void ParallelFor(int count, int threads, const std::function<void(int)>& body) {
@@ -37,7 +64,7 @@ absl::Status ParallelTry(int count, int threads, std::string_view task,
   absl::Status first_error;
   ParallelFor(count, threads, [&](int i) {
     if (i > first_failed) return;
-    const absl::Status status = body(i);
+    const absl::Status status = Guarded([&] { return body(i); });
     if (progress) progress->Advance();
     if (status.ok()) return;
     const std::scoped_lock lock(mutex);

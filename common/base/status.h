@@ -1,5 +1,6 @@
 #pragma once
 
+#include <exception>
 #include <string_view>
 #include <utility>
 
@@ -40,6 +41,17 @@ template <typename T>
 absl::StatusOr<T> About(std::string_view subject, absl::StatusOr<T> result) {
   if (!result.ok()) return About(subject, result.status());
   return result;
+}
+
+// Calls `function`, which returns a status or a StatusOr. An exception from a library, as when
+// memory runs out, becomes its error.
+template <typename Function>
+auto Guarded(const Function& function) -> decltype(function()) {
+  try {
+    return function();
+  } catch (const std::exception& error) {
+    return absl::InternalError(error.what());
+  }
 }
 
 }  // namespace symbio

@@ -9,6 +9,8 @@
 #include <opencv2/core.hpp>
 #include <vips/vips8>
 
+#undef Rect  // An old name of libvips', which would hide OpenCV's.
+
 namespace symbio {
 namespace {
 
@@ -51,9 +53,8 @@ absl::Status Damaged(std::string_view format) {
 }
 
 VImage Load(std::string_view bytes, int jpeg_shrink) {
-  vips::VOption* options = VImage::option()
-                               ->set("access", VIPS_ACCESS_SEQUENTIAL)
-                               ->set("fail_on", VIPS_FAIL_ON_TRUNCATED);
+  vips::VOption* options =
+      VImage::option()->set("access", VIPS_ACCESS_SEQUENTIAL)->set("fail_on", VIPS_FAIL_ON_ERROR);
   if (jpeg_shrink > 1) options->set("shrink", jpeg_shrink);
   return VImage::new_from_buffer(bytes.data(), bytes.size(), "", options);
 }
@@ -90,19 +91,46 @@ VImage ToSrgb(VImage image) {
   return image.format() == VIPS_FORMAT_UCHAR ? image : image.cast(VIPS_FORMAT_UCHAR);
 }
 
-// Pulls the pixels strip by strip, which keeps the work on the calling thread.
-Image Pull(const VImage& image) {
-  Image pixels(image.height(), image.width());
+// Pulls the pixels strip by strip, which keeps the work on the calling thread. With `to_the_end`,
+// the rows below `area` are decoded too, since only that shows a file to be cut short.
+Image Pull(const VImage& image, const cv::Rect& area, bool to_the_end) {
+  Image pixels(area.size());
   const vips::VRegion region = image.region();
-  for (int top = 0; top < pixels.rows; top += kStripRows) {
-    const int rows = std::min(kStripRows, pixels.rows - top);
-    region.prepare(0, top, pixels.cols, rows);
-    for (int y = top; y < top + rows; ++y) std::memcpy(pixels[y], region.addr(0, y), pixels.step);
+  const int end = to_the_end ? image.height() : area.br().y;
+  for (int top = 0; top < end; top += kStripRows) {
+    const cv::Rect strip(area.x, top, area.width, std::min(kStripRows, end - top));
+    region.prepare(strip.x, strip.y, strip.width, strip.height);
+    const cv::Rect kept = strip & area;
+    for (int y = kept.y; y < kept.br().y; ++y)
+      std::memcpy(pixels[y - area.y], region.addr(area.x, y), pixels.step);
   }
   return pixels;
 }
 
+// Whether the marker that ends a JPEG follows its first scan. Thumbnails, in the segments before,
+// have such markers too. The decoder would miss a cut in rows that shrinking rounds away.
+bool HasJpegEnd(std::string_view bytes) {
+  constexpr uint8_t kStartOfScan = 0xDA;
+  const auto byte = [&](size_t at) { return static_cast<uint8_t>(bytes[at]); };
+  for (size_t at = 2;
+       (at = bytes.find('\xFF', at)) != std::string_view::npos && at + 4 <= bytes.size();) {
+    const uint8_t marker = byte(at + 1);
+    if (marker == kStartOfScan) return bytes.substr(at).rfind("\xFF\xD9") != std::string_view::npos;
+    const bool has_length = marker > 1 && marker != 0xFF && (marker < 0xD0 || marker > 0xD9);
+    at += has_length ? 2 + (byte(at + 2) << 8 | byte(at + 3)) : 1;
+  }
+  return false;
+}
+
 bool SwapsSides(int orientation) { return orientation >= 5; }
+
+// Where `area` of the displayed picture, of size `frame`, lies in the stored one. Undoes Orient.
+cv::Rect Stored(cv::Rect area, cv::Size frame, int orientation) {
+  const int flip = (orientation - 1) % 4;
+  if (flip == 1 || flip == 2) area.x = frame.width - area.br().x;
+  if (flip >= 2) area.y = frame.height - area.br().y;
+  return SwapsSides(orientation) ? cv::Rect(area.y, area.x, area.height, area.width) : area;
+}
 
 Image Orient(const Image& stored, int orientation) {
   Image upright = SwapsSides(orientation) ? Image(stored.t()) : stored;
@@ -135,14 +163,21 @@ absl::StatusOr<EncodedImage> EncodedImage::Open(std::string_view bytes) {
     const VImage header = Load(bytes, 1);
     image.size_ = {header.width(), header.height()};
     image.orientation_ = vips_image_get_orientation(header.get_image());
+    if (header.format() != VIPS_FORMAT_UCHAR && header.format() != VIPS_FORMAT_USHORT) {
+      return InvalidArgument(
+          "the image's samples have no set range; save it with 8 or 16 unsigned bits a channel");
+    }
   } catch (const vips::VError&) {
     return Damaged(format->name);
   }
   if (SwapsSides(image.orientation_)) std::swap(image.size_.width, image.size_.height);
-  if (int64_t{image.size_.width} * image.size_.height > kMaxImagePixels) {
+  if (int64_t{image.size_.width} * image.size_.height > kMaxImagePixels ||
+      std::max(image.size_.width, image.size_.height) > kMaxImageSide) {
     return InvalidArgument("the image's ", image.size_.width, " x ", image.size_.height,
-                           " pixels are past the limit of 250 megapixels");
+                           " pixels are past the limit of 250 megapixels, or ", kMaxImageSide,
+                           " a side");
   }
+  if (format->name == kJpeg && !HasJpegEnd(bytes)) return Damaged(kJpeg);
   return image;
 }
 
@@ -151,6 +186,13 @@ int EncodedImage::ShrinkFor(int limit) const {
 }
 
 absl::StatusOr<Image> EncodedImage::Decode(int shrink) const {
+  ASSIGN_OR_RETURN(const Piece piece,
+                   DecodePiece(shrink, [](cv::Size frame) { return cv::Rect({}, frame); }));
+  return piece.pixels;
+}
+
+absl::StatusOr<EncodedImage::Piece> EncodedImage::DecodePiece(
+    int shrink, const std::function<cv::Rect(cv::Size)>& choose) const {
   const int on_load = format_ == kJpeg ? std::min(shrink, kMaxJpegShrink) : 1;
   try {
     VImage image = Load(bytes_, on_load);
@@ -161,7 +203,12 @@ absl::StatusOr<Image> EncodedImage::Decode(int shrink) const {
       image = image.shrink(rest, rest, VImage::option()->set("ceil", true));
     }
     if (format_ == kJpeg) image = ToSrgb(image);
-    return Orient(Pull(image), orientation_);
+    Piece piece{.frame = {image.width(), image.height()}};
+    if (SwapsSides(orientation_)) std::swap(piece.frame.width, piece.frame.height);
+    piece.area = choose(piece.frame);
+    piece.pixels = Orient(
+        Pull(image, Stored(piece.area, piece.frame, orientation_), format_ != kJpeg), orientation_);
+    return piece;
   } catch (const vips::VError&) {
     return Damaged(format_);
   }

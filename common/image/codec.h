@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <string_view>
 
@@ -10,12 +11,13 @@
 namespace symbio {
 
 inline constexpr int64_t kMaxImagePixels = 250'000'000;
+inline constexpr int kMaxImageSide = 200'000;
 
 // A JPEG, PNG, WebP, TIFF, GIF or HEIC file whose header has been read. All errors are
 // INVALID_ARGUMENT. Thread-safe.
 class EncodedImage {
  public:
-  // `bytes` must outlive the result. Fails past kMaxImagePixels.
+  // `bytes` must outlive the result. Fails past kMaxImagePixels or kMaxImageSide.
   static absl::StatusOr<EncodedImage> Open(std::string_view bytes);
 
   // As displayed, after EXIF rotation.
@@ -26,9 +28,20 @@ class EncodedImage {
   int ShrinkFor(int limit) const;
 
   // The picture as displayed, in 8-bit sRGB, with transparency on white. `shrink`, from ShrinkFor,
-  // divides both sides, to within a pixel; JPEG then skips
-  // most of its work. A file that is cut short is an error.
+  // divides both sides, to within a pixel; JPEG then skips most of its work. A file that is cut
+  // short is an error.
   absl::StatusOr<Image> Decode(int shrink = 1) const;
+
+  struct Piece {
+    Image pixels;
+    cv::Rect area;   // Where they lie in the shrunk picture,
+    cv::Size frame;  // whose size this is.
+  };
+
+  // The same for the part that `choose` picks, given the shrunk picture's size. Only that part is
+  // held in memory.
+  absl::StatusOr<Piece> DecodePiece(int shrink,
+                                    const std::function<cv::Rect(cv::Size)>& choose) const;
 
  private:
   EncodedImage() = default;

@@ -9,6 +9,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "common/base/digest.h"
+#include "common/base/lines.h"
 #include "common/model/json.h"
 #include "common/model/settings.h"
 
@@ -34,11 +35,21 @@ int VersionNumber(const Path& path) {
   return absl::SimpleAtoi(name, &number) && number > 0 && absl::StrCat(number) == name ? number : 0;
 }
 
+absl::StatusOr<std::vector<Path>> ListVersions(const Path& model) {
+  ASSIGN_OR_RETURN(std::vector<Path> entries, ListFolder(model));
+  std::erase_if(entries,
+                [](const Path& entry) { return VersionNumber(entry) == 0 || !IsFolder(entry); });
+  std::ranges::sort(entries, std::greater(), VersionNumber);
+  return entries;
+}
+
 absl::StatusOr<int> HighestVersion(const Path& model) {
-  ASSIGN_OR_RETURN(const std::vector<Path> entries, ListFolder(model));
-  int highest = 0;
-  for (const Path& entry : entries) highest = std::max(highest, VersionNumber(entry));
-  return highest;
+  ASSIGN_OR_RETURN(const std::vector<Path> versions, ListVersions(model));
+  return versions.empty() ? 0 : VersionNumber(versions.front());
+}
+
+std::string ModelName(const Path& version) {
+  return (VersionNumber(version) > 0 ? version.parent_path() : version).filename();
 }
 
 bool IsVersionFolder(const Path& path) {
@@ -46,17 +57,22 @@ bool IsVersionFolder(const Path& path) {
          IsFile(path / kClassifierFile);
 }
 
+// Without ".", ".." or a final slash, so that its last elements are a model's name and version.
+// A link to a version is followed, unless it is itself named as one.
+Path Tidied(const Path& path) {
+  std::error_code ignored;
+  const Path tidy =
+      (std::filesystem::absolute(path, ignored) / "").lexically_normal().parent_path();
+  const bool follow = !std::filesystem::equivalent(tidy, path, ignored) ||
+                      (VersionNumber(tidy) == 0 && IsVersionFolder(tidy));
+  return follow && IsFolder(path) ? std::filesystem::canonical(path, ignored) : tidy;
+}
+
 }  // namespace
 
 absl::StatusOr<ModelVersion> ModelVersion::Open(const Path& path) {
-  std::error_code ignored;
-  // Without "." or a final slash, the path's last elements are the model's name and version.
-  const Path folder =
-      (std::filesystem::absolute(path, ignored) / "").lexically_normal().parent_path();
-  if (IsVersionFolder(folder)) return OpenFolder(folder);
-  ASSIGN_OR_RETURN(const int highest, HighestVersion(folder));
-  if (highest == 0) return absl::NotFoundError(path.string() + ": there is no model version here");
-  return OpenFolder(folder / absl::StrCat(highest));
+  ASSIGN_OR_RETURN(const ModelFolders model, ListModel(path));
+  return OpenFolder(model.begin()->second.front());
 }
 
 absl::StatusOr<ModelVersion> ModelVersion::Open(const Path& models, std::string_view name,
@@ -69,7 +85,8 @@ absl::StatusOr<ModelVersion> ModelVersion::OpenFolder(const Path& folder) {
   ModelVersion model;
   model.folder_ = folder;
   model.version_ = VersionNumber(folder);
-  model.name_ = (model.version_ > 0 ? folder.parent_path() : folder).filename();
+  model.name_ = ModelName(folder);
+  RETURN_IF_ERROR(About(folder.string() + ": the model's name", CheckUtf8(model.name_)));
 
   const Path file = folder / kManifestFile;
   ASSIGN_OR_RETURN(const std::string json, ReadFile(file));
@@ -116,27 +133,34 @@ absl::Status ModelVersion::Read(std::string_view file, google::protobuf::Message
   return absl::OkStatus();
 }
 
-absl::StatusOr<std::vector<ModelVersion>> OpenModels(const Path& models) {
+absl::StatusOr<ModelFolders> ListModels(const Path& models) {
   ASSIGN_OR_RETURN(const std::vector<Path> entries, ListFolder(models));
-  std::vector<ModelVersion> versions;
+  ModelFolders folders;
   for (const Path& entry : entries) {
-    const int highest = HighestVersion(entry).value_or(0);
-    if (highest == 0) continue;
-    ASSIGN_OR_RETURN(ModelVersion version,
-                     ModelVersion::Open(models, entry.filename().native(), highest));
-    versions.push_back(std::move(version));
+    std::vector<Path> versions = ListVersions(entry).value_or(std::vector<Path>());
+    if (!versions.empty() && CheckUtf8(entry.filename().native()).ok())
+      folders[entry.filename()] = std::move(versions);
   }
-  if (versions.empty()) {
-    return absl::NotFoundError(models.string() + ": there is no model here, as NAME/VERSION/");
-  }
-  return versions;
+  return folders;
+}
+
+absl::StatusOr<ModelFolders> ListModel(const Path& path) {
+  const Path folder = Tidied(path);
+  if (IsVersionFolder(folder)) return ModelFolders{{ModelName(folder), {folder}}};
+  ASSIGN_OR_RETURN(const std::vector<Path> versions, ListVersions(folder));
+  if (versions.empty())
+    return absl::NotFoundError(path.string() + ": there is no model version here");
+  return ModelFolders{{folder.filename(), versions}};
 }
 
 absl::Status CheckModelFolder(const Path& model) {
-  if (!IsVersionFolder(model)) return absl::OkStatus();
+  const Path folder = Tidied(model);
+  RETURN_IF_ERROR(
+      About(model.string() + ": the model's name", CheckUtf8(folder.filename().native())));
+  if (!IsVersionFolder(folder) && VersionNumber(folder) == 0) return absl::OkStatus();
   return absl::AlreadyExistsError(
       model.string() +
-      ": this is a model version, which never changes; name the model's folder, "
+      ": this names a model version, which never changes; name the model's folder, "
       "and the next version is added to it");
 }
 

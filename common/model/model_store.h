@@ -30,6 +30,9 @@ class ModelVersion {
   // The version's folder must be `models`/`name`/`version`; a name cannot lead elsewhere.
   static absl::StatusOr<ModelVersion> Open(const Path& models, std::string_view name, int version);
 
+  // `folder` is one version's, as ModelFolders gives it.
+  static absl::StatusOr<ModelVersion> OpenFolder(const Path& folder);
+
   const std::string& name() const { return name_; }
   // 0 if the folder's name is not a number.
   int version() const { return version_; }
@@ -53,7 +56,6 @@ class ModelVersion {
 
  private:
   ModelVersion() = default;
-  static absl::StatusOr<ModelVersion> OpenFolder(const Path& folder);
   absl::StatusOr<std::string> ReadChecked(std::string_view file) const;
 
   Path folder_;
@@ -63,11 +65,16 @@ class ModelVersion {
   v1::Manifest manifest_;
 };
 
-// The highest version of each model in `models`, by name. Fails if there is none, or if one
-// cannot be opened.
-absl::StatusOr<std::vector<ModelVersion>> OpenModels(const Path& models);
+// For each model's name, the folders of its versions, highest first. They may be incomplete.
+using ModelFolders = std::map<std::string, std::vector<Path>>;
 
-// Fails if `model` is itself a version, which AddVersion would have to change.
+// Every model in `models` that has a version.
+absl::StatusOr<ModelFolders> ListModels(const Path& models);
+// The one model that `path` names, as for ModelVersion::Open. Fails if it has no version.
+absl::StatusOr<ModelFolders> ListModel(const Path& path);
+
+// Fails if `model` names a version, which AddVersion would have to change, or cannot be a model's
+// name.
 absl::Status CheckModelFolder(const Path& model);
 
 // Writes `files` (contents by name) and their manifest as the next version of `model`, all at

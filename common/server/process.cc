@@ -11,8 +11,13 @@
 #include <opencv2/core/utility.hpp>
 #include <opencv2/core/utils/logger.hpp>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/cord.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
 #include "common/base/parallel.h"
+#include "common/base/status.h"
 #include "common/base/text.h"
 #include "common/math/matrix.h"
 
@@ -49,8 +54,35 @@ void InitProcess() {
 
 void AddThreadsFlag(CLI::App& app, int& threads) {
   threads = AvailableCores();
-  app.add_option("--threads", threads, "Threads that compute (default: one for each core)")
+  app.add_option("--threads", threads,
+                 "Threads that compute (default: one for each core that may be used)")
       ->check(CLI::Range(1, 1024));
+}
+
+CLI::Validator Between(double low, double high) {
+  const std::string range = absl::StrCat("in [", low, ", ", high, "]");
+  const auto check = [=](const std::string& text) {
+    double number = 0;
+    return absl::SimpleAtod(text, &number) && number >= low && number <= high
+               ? ""
+               : absl::StrCat("expected a number ", range, ", not '", text, "'");
+  };
+  return {check, range};
+}
+
+// CLI11's own reading of variables passes over a value that is not valid.
+void ReadFlagsFromEnvironment(CLI::App& command) {
+  command.footer("Each flag may be given as a variable instead: --log-level as SYMBIO_LOG_LEVEL.");
+  command.preparse_callback([&command](size_t) {
+    for (CLI::Option* option : command.get_options()) {
+      const std::string variable =
+          "SYMBIO_" +
+          absl::StrReplaceAll(absl::AsciiStrToUpper(option->get_single_name()), {{"-", "_"}});
+      const char* value = std::getenv(variable.c_str());
+      if (value == nullptr || *value == '\0' || option == command.get_help_ptr()) continue;
+      option->multi_option_policy(CLI::MultiOptionPolicy::TakeLast)->add_result(value);
+    }
+  });
 }
 
 absl::Status UsageError(const absl::Status& cause) {
@@ -66,7 +98,7 @@ int RunProgram(CLI::App& app, int argc, char** argv, const std::function<absl::S
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : kWrongUsage;
   }
-  absl::Status status = run();
+  absl::Status status = Guarded(run);
   if (status.ok() && !std::cout.flush()) status = absl::DataLossError("cannot write the output");
   if (status.ok()) return 0;
   std::cerr << app.get_name() << ": " << Printable(status.message()) << '\n';

@@ -7,7 +7,8 @@
 
 namespace CLI {
 class App;
-}
+class Validator;
+}  // namespace CLI
 
 namespace symbio {
 
@@ -16,6 +17,13 @@ namespace symbio {
 void InitProcess();
 
 void AddThreadsFlag(CLI::App& app, int& threads);
+
+// Accepts a number in [low, high], and so not NaN.
+CLI::Validator Between(double low, double high);
+
+// Lets each flag of `command` that the command line lacks be set by a variable: --queue-size by
+// SYMBIO_QUEUE_SIZE. Its value is checked like the flag's.
+void ReadFlagsFromEnvironment(CLI::App& command);
 
 // An error in how the program was called.
 absl::Status UsageError(const absl::Status& cause);

@@ -1,38 +1,149 @@
 #include "common/server/replicas.h"
 
-#include <grpcpp/create_channel.h>
-#include <grpcpp/security/credentials.h>
-#include <grpcpp/support/channel_arguments.h>
+#include <algorithm>
+#include <thread>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_split.h"
-#include "common/server/rpc.h"
+#include "absl/strings/strip.h"
+#include "common/server/log.h"
+#include "common/server/metrics.h"
 
 namespace symbio {
+namespace {
 
-std::vector<std::shared_ptr<grpc::Channel>> OpenChannels(const std::string& target) {
-  grpc::ChannelArguments arguments;
-  for (const auto& [name, value] : LeanTransport()) arguments.SetInt(name, value);
-  arguments.SetInt(GRPC_ARG_MINIMAL_STACK, 1);
-  arguments.SetMaxReceiveMessageSize(-1);
-  arguments.SetLoadBalancingPolicyName("round_robin");
-  // gRPC would wait up to two minutes before it tried a restarted server again.
-  arguments.SetInt(GRPC_ARG_INITIAL_RECONNECT_BACKOFF_MS, 100);
-  arguments.SetInt(GRPC_ARG_MAX_RECONNECT_BACKOFF_MS, 1000);
-  // A proxy named in the environment is for the internet, not for the fleet.
-  arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
+using Clock = std::chrono::steady_clock;
+using std::chrono_literals::operator""ms;
 
-  std::vector<std::string_view> addresses = absl::StrSplit(target, ',', absl::SkipWhitespace());
-  // These two schemes have commas of their own.
-  if (addresses.empty() || target.starts_with("ipv4:") || target.starts_with("ipv6:"))
-    addresses = {target};
-  std::vector<std::shared_ptr<grpc::Channel>> channels;
-  for (const std::string_view address : addresses) {
-    channels.push_back(grpc::CreateCustomChannel(std::string(absl::StripAsciiWhitespace(address)),
-                                                 grpc::InsecureChannelCredentials(), arguments));
-    channels.back()->GetState(/*try_to_connect=*/true);
+constexpr auto kResolveEvery = 2000ms;
+// A request that kills its worker can take no more replicas than this.
+constexpr int kMaxFailures = 3;
+// How long a call waits for a replica that is connected and has its model.
+constexpr auto kPatience = 1500ms;
+constexpr auto kPause = 25ms;
+// Retries may be a tenth of all calls, and this many at once.
+constexpr double kBudgetPerCall = 0.1;
+constexpr double kMaxBudget = 500;
+
+bool HasOwnScheme(std::string_view target) {
+  return std::ranges::any_of(
+      std::array{"unix:", "unix-abstract:", "ipv4:", "ipv6:", "xds:", "vsock:"},
+      [&](const char* scheme) { return target.starts_with(scheme); });
+}
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<Replicas>> Replicas::Create(std::string service,
+                                                           const std::string& target,
+                                                           ChannelOptions options) {
+  std::unique_ptr<Replicas> replicas(new Replicas(std::move(service), std::move(options)));
+  replicas->budget_ = kMaxBudget;
+  if (HasOwnScheme(target)) {
+    replicas->replicas_[target] =
+        std::make_shared<Replica>(target, OpenChannel(target, replicas->options_));
+  } else {
+    for (std::string_view entry : absl::StrSplit(target, ',', absl::SkipWhitespace())) {
+      Name& name = replicas->names_.emplace_back();
+      entry = absl::StripAsciiWhitespace(entry);
+      if (absl::ConsumePrefix(&entry, "dns://")) {
+        name.name_server = entry.substr(0, entry.find('/'));
+        entry.remove_prefix(std::min(entry.size(), name.name_server.size() + 1));
+      } else if (std::ranges::count(entry, ':') > 1) {
+        absl::ConsumePrefix(&entry, "dns:");
+      }
+      ASSIGN_OR_RETURN(name.address, ParseAddress(entry));
+    }
+    if (replicas->names_.empty()) return InvalidArgument("the target is empty");
   }
-  return channels;
+  replicas->refresher_.emplace(0ms, [&self = *replicas] { return self.Refresh(); });
+  Metrics::Get().retries.Add({{"worker", replicas->service_}});
+  return replicas;
+}
+
+Periodic::Pause Replicas::Refresh() {
+  std::map<std::string, std::string> wanted;  // Each address's name.
+  for (Name& name : names_) {
+    absl::StatusOr<std::vector<Address>> resolved = Resolve(name.address, name.name_server);
+    if (std::exchange(name.status, resolved.status()) != resolved.status() && !resolved.ok()) {
+      Log(spdlog::level::warn, resolved.status().message());
+    }
+    if (resolved.ok()) name.resolved = *std::move(resolved);
+    for (const Address& address : name.resolved)
+      wanted.emplace(address.ToString(), name.address.ToString());
+  }
+  if (!names_.empty()) {
+    const std::scoped_lock lock(mutex_);
+    // Calls on a replica that has left keep its channel until they end.
+    std::erase_if(replicas_, [&](const auto& entry) { return !wanted.contains(entry.first); });
+    for (const auto& [address, name] : wanted) {
+      if (replicas_.contains(address)) continue;
+      const std::string target = (address.starts_with('[') ? "ipv6:" : "ipv4:") + address;
+      replicas_[address] = std::make_shared<Replica>(address, OpenChannel(target, options_, name));
+    }
+  }
+  const size_t connected = Connected().size();
+  Metrics::Get().replicas.Add({{"worker", service_}}).Set(connected);
+  return connected > 0 ? kResolveEvery : kResolveEvery / 4;
+}
+
+std::vector<std::shared_ptr<Replica>> Replicas::Connected() const {
+  std::vector<std::shared_ptr<Replica>> connected;
+  const std::scoped_lock lock(mutex_);
+  for (const auto& [address, replica] : replicas_) {
+    if (replica->channel->GetState(/*try_to_connect=*/true) == GRPC_CHANNEL_READY)
+      connected.push_back(replica);
+  }
+  return connected;
+}
+
+// A replica that hangs keeps its leases, and so gets no more than its share of the calls in flight.
+Lease Replicas::Pick(const std::vector<std::string>& avoided) {
+  std::vector<std::shared_ptr<Replica>> choices = Connected();
+  std::erase_if(choices, [&](const auto& replica) {
+    return std::ranges::count(avoided, replica->address) > 0;
+  });
+  if (choices.empty()) return nullptr;
+  std::ranges::rotate(choices, choices.begin() + turn_++ % choices.size());
+  const std::shared_ptr<Replica> best = *std::ranges::min_element(
+      choices, {}, [](const auto& replica) { return replica->leases.load(); });
+  ++best->leases;
+  return {best.get(), [best](Replica*) { --best->leases; }};
+}
+
+bool Replicas::ChangeBudget(double change) {
+  const std::scoped_lock lock(mutex_);
+  if (budget_ + change < 0) return false;
+  budget_ = std::min(kMaxBudget, budget_ + change);
+  return true;
+}
+
+absl::Status Replicas::Try(const std::function<absl::Status()>& wanted, Lease& lease,
+                           const std::function<absl::Status()>& attempt) {
+  ChangeBudget(kBudgetPerCall);
+  absl::Status status = absl::UnavailableError("no replica can be reached");
+  std::vector<std::string> avoided;
+  Clock::duration waited{};
+  for (int failures = 0;;) {
+    RETURN_IF_ERROR(wanted());
+    if (lease == nullptr) lease = Pick(avoided);
+    if (lease == nullptr) {
+      if ((waited += kPause) > kPatience) return status;
+      std::this_thread::sleep_for(kPause);
+      avoided.clear();
+      continue;
+    }
+    status = attempt();
+    if (status.ok()) return status;
+    RETURN_IF_ERROR(wanted());
+    avoided.push_back(std::exchange(lease, nullptr)->address);
+    // A replica that has not loaded the model yet says so at once, and has done no work.
+    if (absl::IsInvalidArgument(status) || (!absl::IsFailedPrecondition(status) &&
+                                            (++failures == kMaxFailures || !ChangeBudget(-1)))) {
+      return status;
+    }
+    Metrics::Get().retries.Add({{"worker", service_}}).Increment();
+  }
 }
 
 }  // namespace symbio

@@ -1,46 +1,38 @@
 #include "common/server/rpc.h"
 
-#include <exception>
-
 namespace symbio {
 
-std::vector<std::pair<const char*, int>> LeanTransport() {
-  // A view crosses in one frame and one window, so neither probes nor window updates are needed.
-  constexpr int kViewBytes = 1 << 20;
-  return {{GRPC_ARG_HTTP2_BDP_PROBE, 0},
-          {GRPC_ARG_HTTP2_STREAM_LOOKAHEAD_BYTES, 4 * kViewBytes},
-          {GRPC_ARG_HTTP2_MAX_FRAME_SIZE, kViewBytes},
-          {GRPC_ARG_ENABLE_CHANNELZ, 0},
-          {GRPC_ARG_ENABLE_RETRIES, 0}};
+absl::Status RunHandler(const Call& call, const std::function<absl::Status()>& handler) {
+  RETURN_IF_ERROR(call.Wanted());
+  return Guarded(handler);
 }
 
-grpc::Status ToGrpc(const absl::Status& status) {
-  // A status travels in a header, which peers cap at 8 kB, and may triple in its encoding.
-  constexpr size_t kMaxMessageBytes = 2000;
-  return {static_cast<grpc::StatusCode>(status.code()),
-          std::string(status.message().substr(0, kMaxMessageBytes))};
-}
-
-absl::Status FromGrpc(const grpc::Status& status) {
-  return {static_cast<absl::StatusCode>(status.error_code()), status.error_message()};
-}
-
-absl::Status RunHandler(const grpc::CallbackServerContext& context,
-                        const std::function<absl::Status()>& handler) {
-  if (context.IsCancelled()) return absl::CancelledError("the call was cancelled or has expired");
-  try {
-    return handler();
-  } catch (const std::exception& error) {
-    return absl::InternalError(error.what());
-  }
+grpc::Status Conclude(Call& call, grpc::CallbackServerContext& context,
+                      const absl::Status& status) {
+  context.AddTrailingMetadata("x-request-id", call.request_id());
+  // gRPC's clients heed this when they retry. Its own refusal of a huge message has none.
+  if (absl::IsResourceExhausted(status))
+    context.AddTrailingMetadata("grpc-retry-pushback-ms", "250");
+  call.End(status);
+  return ToGrpc(status);
 }
 
 grpc::ServerUnaryReactor* ServeUnary(grpc::CallbackServerContext* context, WorkerPool& pool,
-                                     std::function<absl::Status()> handler) {
+                                     UnaryHandler handler) {
   grpc::ServerUnaryReactor* reactor = context->DefaultReactor();
-  pool.Submit([context, reactor, handler = std::move(handler)] {
-    reactor->Finish(ToGrpc(RunHandler(*context, handler)));
-  });
+  const auto call = std::make_shared<Call>(*context, handler.method);
+  const auto finish = [=](const absl::Status& status) {
+    reactor->Finish(Conclude(*call, *context, status));
+  };
+  absl::Status status = handler.admit ? handler.admit(*call) : absl::OkStatus();
+  if (status.ok() && handler.answer) {
+    const auto run = [=, answer = std::move(handler.answer)] {
+      finish(RunHandler(*call, [&] { return answer(*call); }));
+    };
+    status = pool.Submit({run, Priority::kUrgent, handler.bytes, call->deadline()});
+    if (status.ok()) return reactor;
+  }
+  finish(status);
   return reactor;
 }
 

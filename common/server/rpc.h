@@ -1,52 +1,63 @@
 // Runs handlers on a worker pool behind gRPC's callback API.
 #pragma once
 
-#include <grpcpp/server_context.h>
 #include <grpcpp/support/server_callback.h>
 
 #include <functional>
-#include <utility>
-#include <vector>
+#include <mutex>
 
-#include "common/base/status.h"
+#include "common/server/call.h"
 #include "common/server/worker_pool.h"
 
 namespace symbio {
 
-inline constexpr int kMaxRequestBytes = 64 << 20;
+// Calls `handler` if the call is still wanted. An exception from a library fails the call and not
+// the process.
+absl::Status RunHandler(const Call& call, const std::function<absl::Status()>& handler);
 
-// Channel arguments, for both ends, that spare each call the messages and the filters that it does
-// not need.
-std::vector<std::pair<const char*, int>> LeanTransport();
+// Ends `call` with `status`, and returns what to tell gRPC.
+grpc::Status Conclude(Call& call, grpc::CallbackServerContext& context, const absl::Status& status);
 
-grpc::Status ToGrpc(const absl::Status& status);
-absl::Status FromGrpc(const grpc::Status& status);
-
-// Calls `handler`, unless the call has been cancelled or has expired. An exception from a
-// library fails the call and not the process.
-absl::Status RunHandler(const grpc::CallbackServerContext& context,
-                        const std::function<absl::Status()>& handler);
+struct UnaryHandler {
+  std::string_view method;
+  int64_t bytes = 0;  // The request's size.
+  // Runs at once, on gRPC's thread, before the call may queue. Optional.
+  std::function<absl::Status(Call&)> admit;
+  // Runs on the pool. Optional, if `admit` does it all.
+  std::function<absl::Status(Call&)> answer;
+};
 
 grpc::ServerUnaryReactor* ServeUnary(grpc::CallbackServerContext* context, WorkerPool& pool,
-                                     std::function<absl::Status()> handler);
+                                     UnaryHandler handler);
 
 // A stream that answers each request with one response. It holds no thread while it waits, and
-// reads no further request until the last is answered. An error from `Handle` ends it. Create it
-// with `new`, then call Start; it deletes itself.
+// reads no further request until the last is answered, so flow control holds its client back. An
+// error ends it. Create it with `new`, then call Start; it deletes itself.
 template <typename Request, typename Response>
 class LockstepStream : public grpc::ServerBidiReactor<Request, Response> {
  public:
-  LockstepStream(grpc::CallbackServerContext* context, WorkerPool& pool)
-      : context_(*context), pool_(pool) {}
+  LockstepStream(grpc::CallbackServerContext* context, std::string_view method, WorkerPool& pool)
+      : context_(*context), call_(*context, method), pool_(pool) {}
 
-  LockstepStream* Start() {
-    this->StartRead(&request_);
+  // Ends the stream unread unless `admitted` is OK.
+  LockstepStream* Start(const absl::Status& admitted = absl::OkStatus()) {
+    admitted.ok() ? ReadNext() : End(admitted);
     return this;
   }
+
+  // Ends the stream with `status` as soon as no request is being answered. Thread-safe.
+  void Close(const absl::Status& status) {
+    const std::scoped_lock lock(mutex_);
+    closing_ = status;
+    if (std::exchange(reading_, false)) End(status);
+  }
+
+  Call& call() { return call_; }
 
  protected:
   // Runs on the pool, never twice at once.
   virtual absl::Status Handle(const Request& request, Response& response) = 0;
+  virtual Priority PriorityOfNext() const { return Priority::kPatient; }
 
   grpc::CallbackServerContext& context() { return context_; }
 
@@ -55,28 +66,46 @@ class LockstepStream : public grpc::ServerBidiReactor<Request, Response> {
   bool answering_last() const { return last_; }
 
  private:
+  void End(const absl::Status& status) { this->Finish(Conclude(call_, context_, status)); }
+
+  void ReadNext() {
+    const std::scoped_lock lock(mutex_);
+    reading_ = closing_.ok();
+    reading_ ? this->StartRead(&request_) : End(closing_);
+  }
+
   void OnReadDone(bool ok) override {
-    if (!ok) return this->Finish(grpc::Status::OK);
-    pool_.Submit([this] {
-      response_.Clear();
-      const absl::Status status = RunHandler(context_, [&] { return Handle(request_, response_); });
-      if (!status.ok()) return this->Finish(ToGrpc(status));
-      last_ ? this->StartWriteAndFinish(&response_, {}, grpc::Status::OK)
-            : this->StartWrite(&response_);
-    });
+    if (const std::scoped_lock lock(mutex_); !std::exchange(reading_, false)) return;
+    if (!ok) return End(call_.Wanted());
+    const absl::Status queued = pool_.Submit(
+        {[this] { Answer(); }, PriorityOfNext(), static_cast<int64_t>(request_.ByteSizeLong())});
+    if (!queued.ok()) End(queued);
+  }
+
+  void Answer() {
+    response_.Clear();
+    const absl::Status status = RunHandler(call_, [&] { return Handle(request_, response_); });
+    Request().Swap(&request_);  // A stream that then idles should not hold it.
+    if (!status.ok()) return End(status);
+    last_ ? this->StartWriteAndFinish(&response_, {}, Conclude(call_, context_, status))
+          : this->StartWrite(&response_);
   }
 
   void OnWriteDone(bool ok) override {
-    ok ? this->StartRead(&request_) : this->Finish(grpc::Status::CANCELLED);
+    ok ? ReadNext() : End(absl::CancelledError("the caller has gone"));
   }
 
   void OnDone() override { delete this; }
 
   grpc::CallbackServerContext& context_;
+  Call call_;
   WorkerPool& pool_;
   Request request_;
   Response response_;
   bool last_ = false;
+  std::mutex mutex_;
+  bool reading_ = false;
+  absl::Status closing_;
 };
 
 }  // namespace symbio

@@ -2,87 +2,126 @@
 
 #include <grpcpp/ext/proto_server_reflection_plugin.h>
 #include <grpcpp/health_check_service_interface.h>
-#include <grpcpp/security/server_credentials.h>
+#include <grpcpp/resource_quota.h>
 #include <grpcpp/server_builder.h>
-#include <semaphore.h>
-#include <spdlog/spdlog.h>
 
-#include <CLI/CLI.hpp>
+#include <atomic>
 #include <chrono>
 #include <csignal>
+#include <thread>
 
-#include "absl/strings/numbers.h"
+#include "common/server/admin.h"
+#include "common/server/channel.h"
+#include "common/server/log.h"
+#include "common/server/metrics.h"
 #include "common/server/process.h"
-#include "common/server/rpc.h"
+#include "common/server/security.h"
+#include "common/server/tracing.h"
 
 namespace symbio {
 namespace {
 
-constexpr std::chrono::seconds kShutdownGrace(10);
+using Seconds = std::chrono::duration<double>;
 
-// A semaphore is among the few things that a signal handler may touch.
-sem_t stop_requested;
+constexpr std::chrono::milliseconds kTick(50);
+// Twice the limit on an image, so that nearly every oversize one gets the API's own error.
+constexpr int kMaxMessageBytes = 128 << 20;
 
-void CatchStopSignals() {
-  sem_init(&stop_requested, 0, 0);
-  for (const int number : {SIGINT, SIGTERM}) {
-    std::signal(number, [](int) { sem_post(&stop_requested); });
+std::atomic<int> stop_signal = 0;
+
+void Configure(const ServerFlags& flags, grpc::ServerBuilder& builder) {
+  for (const auto& [name, value] : LeanTransport()) builder.AddChannelArgument(name, value);
+  // Otherwise a second server on this port would start, and take half of the first one's calls.
+  builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
+  // Coordinators ping to find frozen workers, and the server pings to find clients that are gone.
+  builder.AddChannelArgument(GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS, 100);
+  builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_PERMIT_WITHOUT_CALLS, 1);
+  builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS, 60'000);
+  if (flags.max_connection_age_seconds > 0) {  // With no limit on the grace, it breaks no call.
+    builder.AddChannelArgument(GRPC_ARG_MAX_CONNECTION_AGE_MS,
+                               static_cast<int>(1000 * flags.max_connection_age_seconds));
   }
-}
-
-std::string CheckAddress(const std::string& address) {
-  const size_t colon = address.rfind(':');
-  int port = -1;
-  const bool valid = colon != std::string::npos && colon > 0 &&
-                     absl::SimpleAtoi(address.substr(colon + 1), &port) && port >= 0 &&
-                     port < 65536;
-  return valid ? "" : "expected HOST:PORT, not " + address;
+  builder.SetMaxReceiveMessageSize(kMaxMessageBytes);
+  // Bounds the requests that are still arriving, which no queue holds yet.
+  builder.SetResourceQuota(grpc::ResourceQuota().Resize((size_t{2} * flags.queue.megabytes << 20) +
+                                                        size_t{4} * kMaxMessageBytes));
 }
 
 }  // namespace
 
-absl::Status Serve(grpc::Service& service, const std::string& address) {
-  CatchStopSignals();
+absl::StatusOr<std::unique_ptr<Server>> Server::Start(const std::string& name,
+                                                      const ServerFlags& flags) {
+  ASSIGN_OR_RETURN(const Address address, ParseAddress(flags.listen));
+  if (!address.IsLoopback() && flags.tls.authority.empty() && flags.token_file.empty() &&
+      !flags.allow_unauthenticated) {
+    return UsageError(
+        InvalidArgument("anyone who can reach ", flags.listen,
+                        " could call; require certificates (--tls-ca) or, on the public API, "
+                        "tokens (--token-file), or pass --allow-unauthenticated"));
+  }
+  for (const int number : {SIGINT, SIGTERM})
+    std::signal(number, [](int received) { stop_signal = received; });
+  StartLog(name, spdlog::level::from_str(flags.log_level));
+  std::unique_ptr<Server> server(new Server(flags));
+  ASSIGN_OR_RETURN(server->credentials_, ServerCredentials(flags.tls));
+  if (!flags.otlp_endpoint.empty())
+    server->tracing_ = StartTracing(name, flags.otlp_endpoint, flags.trace_share);
+  if (!flags.admin.empty()) {
+    ASSIGN_OR_RETURN(const Address admin, ParseAddress(flags.admin));
+    ASSIGN_OR_RETURN(server->admin_,
+                     StartAdmin(admin, [&self = *server] { return self.Readiness(); }));
+  }
+  return server;
+}
+
+absl::Status Server::Readiness() const {
+  const std::scoped_lock lock(mutex_);
+  return readiness_;
+}
+
+bool Server::SetReadiness(const absl::Status& readiness) {
+  if (const std::scoped_lock lock(mutex_); std::exchange(readiness_, readiness) == readiness)
+    return false;
+  Metrics::Get().ready.Set(readiness.ok() ? 1 : 0);
+  Log(spdlog::level::info, readiness.ok() ? "ready" : "not ready",
+      {{"cause", readiness.message()}});
+  return true;
+}
+
+absl::Status Server::Run(const Hooks& hooks) {
   grpc::EnableDefaultHealthCheckService(true);
   grpc::reflection::InitProtoReflectionServerBuilderPlugin();
   grpc::ServerBuilder builder;
-  int port = 0;
-  builder.AddListeningPort(address, grpc::InsecureServerCredentials(), &port);
-  // Otherwise a second server on this port would start, and take half of the first one's calls.
-  builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
-  for (const auto& [name, value] : LeanTransport()) builder.AddChannelArgument(name, value);
-  builder.SetMaxReceiveMessageSize(kMaxRequestBytes);
-  builder.RegisterService(&service);
+  Configure(flags_, builder);
+  ASSIGN_OR_RETURN(Address address, ParseAddress(flags_.listen));
+  builder.AddListeningPort(flags_.listen, credentials_, &address.port);
+  for (grpc::Service* service : hooks.services) builder.RegisterService(service);
   const std::unique_ptr<grpc::Server> server = builder.BuildAndStart();
-  if (server == nullptr) return absl::UnavailableError("cannot listen on " + address);
-  spdlog::info("listening on {}:{}", address.substr(0, address.rfind(':')), port);
+  if (server == nullptr) return absl::UnavailableError("cannot listen on " + flags_.listen);
 
-  while (sem_wait(&stop_requested) != 0) {
-  }
-  server->Shutdown(std::chrono::system_clock::now() + kShutdownGrace);
+  grpc::HealthCheckServiceInterface& health = *server->GetHealthCheckService();
+  const auto announce = [&](const absl::Status& readiness) {
+    if (!SetReadiness(readiness)) return;
+    for (const std::string& name : {std::string(), std::string("readiness"), hooks.health_name})
+      health.SetServingStatus(name, readiness.ok());
+  };
+  health.SetServingStatus("liveness", true);
+  announce(hooks.readiness());
+  // Shown at every level, since scripts wait for it.
+  Log(std::max(spdlog::level::info, spdlog::level::from_str(flags_.log_level)),
+      "listening on " + address.ToString(), {{"threads", flags_.threads}});
+  for (; stop_signal == 0; std::this_thread::sleep_for(kTick)) announce(hooks.readiness());
+
+  announce(absl::UnavailableError("stopping"));
+  const auto drained = std::chrono::steady_clock::now() + Seconds(flags_.drain_seconds);
+  while (stop_signal == SIGTERM && std::chrono::steady_clock::now() < drained)
+    std::this_thread::sleep_for(kTick);
+  if (hooks.close_streams) hooks.close_streams();
+  server->Shutdown(
+      std::chrono::system_clock::now() +
+      std::chrono::duration_cast<std::chrono::microseconds>(Seconds(flags_.grace_seconds)));
+  Log(spdlog::level::info, "stopped");
   return absl::OkStatus();
-}
-
-void AddListenFlag(CLI::App& app, std::string& address) {
-  app.add_option("--listen", address, "Where to serve gRPC; port 0 takes any free one")
-      ->type_name("HOST:PORT")
-      ->check(CheckAddress)
-      ->required(address.empty())
-      ->capture_default_str();
-}
-
-int ServiceMain(const std::string& name, int argc, char** argv,
-                const std::function<absl::Status(const ServiceFlags&)>& run,
-                const std::function<void(CLI::App&)>& add_flags) {
-  CLI::App app("Symbio's " + name + " service.", "symbio-" + name);
-  ServiceFlags flags;
-  app.add_option("--models", flags.models, "The folder of models, as NAME/VERSION/")
-      ->type_name("DIR")
-      ->required();
-  AddListenFlag(app, flags.listen);
-  AddThreadsFlag(app, flags.threads);
-  if (add_flags) add_flags(app);
-  return RunProgram(app, argc, argv, [&] { return run(flags); });
 }
 
 }  // namespace symbio

@@ -1,36 +1,56 @@
 #pragma once
 
 #include <functional>
+#include <memory>
+#include <mutex>
 #include <string>
+#include <vector>
 
-#include "common/base/files.h"
+#include "common/server/server_flags.h"
 
-namespace CLI {
-class App;
-}
 namespace grpc {
+class ServerCredentials;
 class Service;
-}
+}  // namespace grpc
 
 namespace symbio {
 
-// Serves `service`, with health checks and reflection, on `address` (HOST:PORT; port 0 takes any
-// free one) until SIGINT or SIGTERM. Then finishes the calls in flight. Logs "listening on
-// HOST:PORT" once calls are accepted.
-absl::Status Serve(grpc::Service& service, const std::string& address);
+// The life of a server process, from its first log line to its exit. One to a process.
+class Server {
+ public:
+  struct Hooks {
+    std::vector<grpc::Service*> services;
+    // The main service's full name, under which health checks also give the readiness.
+    std::string health_name;
+    // OK, or why calls cannot be answered yet.
+    std::function<absl::Status()> readiness;
+    // Called once draining is over, to end streams that would otherwise never end. Optional.
+    std::function<void()> close_streams;
+  };
 
-void AddListenFlag(CLI::App& app, std::string& address);
+  // Checks the flags, then starts the log, the traces and the admin port, so that the process is
+  // seen to be alive while it loads its models.
+  static absl::StatusOr<std::unique_ptr<Server>> Start(const std::string& name,
+                                                       const ServerFlags& flags);
 
-// The flags that all five service programs take.
-struct ServiceFlags {
-  Path models;
-  std::string listen;
-  int threads = 1;
+  // Serves, with health checks and reflection, and logs "listening on HOST:PORT". On SIGTERM it
+  // stops being ready, takes calls for the drain time, finishes those in flight, and returns.
+  // SIGINT skips the drain time.
+  absl::Status Run(const Hooks& hooks);
+
+ private:
+  explicit Server(ServerFlags flags) : flags_(std::move(flags)) {}
+
+  absl::Status Readiness() const;
+  // Returns whether it changed.
+  bool SetReadiness(const absl::Status& readiness);
+
+  const ServerFlags flags_;
+  std::shared_ptr<grpc::ServerCredentials> credentials_;
+  mutable std::mutex mutex_;
+  absl::Status readiness_ = absl::UnavailableError("starting");
+  std::shared_ptr<void> tracing_;
+  std::shared_ptr<void> admin_;
 };
-
-// The main function of the program symbio-`name`. `add_flags` may add flags of its own.
-int ServiceMain(const std::string& name, int argc, char** argv,
-                const std::function<absl::Status(const ServiceFlags&)>& run,
-                const std::function<void(CLI::App&)>& add_flags = nullptr);
 
 }  // namespace symbio

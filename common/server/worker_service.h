@@ -1,68 +1,55 @@
-// What the four services behind the coordinator share: the models that they have loaded, their
-// threads, and their main function.
+// What the four services behind the coordinator share: their models, their threads, and their main
+// function.
 #pragma once
 
-#include <map>
 #include <memory>
-#include <mutex>
 #include <string>
 
-#include "common/model/model_store.h"
+#include "common/server/model_cache.h"
 #include "common/server/rpc.h"
-#include "common/server/server.h"
 #include "common/stages/messages.h"
 #include "common/stages/stages.h"
 
+namespace grpc {
+class Service;
+}
+
 namespace symbio {
 
-// One stage of each model version that has been asked for. Thread-safe.
-template <typename Stage>
-class Worker {
- public:
-  explicit Worker(const ServiceFlags& flags) : models_(flags.models), pool_(flags.threads) {}
+struct Worker {
+  ModelCache& models;
+  WorkerPool& pool;
 
-  WorkerPool& pool() { return pool_; }
-
-  // Loads the highest version of every model.
-  absl::Status Preload() {
-    ASSIGN_OR_RETURN(const std::vector<ModelVersion> versions, OpenModels(models_));
-    for (const ModelVersion& version : versions) RETURN_IF_ERROR(Load(version).status());
-    return absl::OkStatus();
+  // `Stage` must be the one that WorkerMain was given.
+  template <typename Stage>
+  absl::StatusOr<std::shared_ptr<const Stage>> Find(const v1::ModelRef& model, Call& call) const {
+    call.SetModel(model.name(), model.version());
+    ASSIGN_OR_RETURN(const ModelCache::Stage stage, models.Find(model));
+    return std::static_pointer_cast<const Stage>(stage);
   }
 
-  // Loads the version if this is the first call to name it.
-  absl::StatusOr<std::shared_ptr<const Stage>> Find(const v1::ModelRef& model) {
-    if (const std::scoped_lock lock(mutex_); loaded_.contains(model.digest())) {
-      return loaded_[model.digest()];
-    }
-    ASSIGN_OR_RETURN(const ModelVersion version,
-                     ModelVersion::Open(models_, model.name(), model.version()));
-    if (version.digest() != model.digest()) {
-      return absl::FailedPreconditionError(version.folder().string() +
-                                           ": this is not the version that the coordinator has");
-    }
-    return Load(version);
+  // Serves a call whose request names a model, by `answer(stage, request, response)`.
+  template <typename Stage, typename Request, typename Response>
+  grpc::ServerUnaryReactor* Serve(grpc::CallbackServerContext* context, std::string_view method,
+                                  const Request& request, Response& response,
+                                  absl::Status (*answer)(const Stage&, const Request&,
+                                                         Response&)) const {
+    const auto run = [this, answer, &request, &response](Call& call) {
+      ASSIGN_OR_RETURN(const auto stage, Find<Stage>(request.model(), call));
+      return answer(*stage, request, response);
+    };
+    return ServeUnary(
+        context, pool,
+        {.method = method, .bytes = static_cast<int64_t>(request.ByteSizeLong()), .answer = run});
   }
-
- private:
-  absl::StatusOr<std::shared_ptr<const Stage>> Load(const ModelVersion& version) {
-    ASSIGN_OR_RETURN(std::shared_ptr<const Stage> stage, version.Load<Stage>());
-    const std::scoped_lock lock(mutex_);
-    return loaded_.emplace(version.digest(), std::move(stage)).first->second;
-  }
-
-  const Path models_;
-  std::mutex mutex_;
-  std::map<std::string, std::shared_ptr<const Stage>> loaded_;  // By digest.
-  WorkerPool pool_;
 };
 
 // A stream about one object, whose first request names the model and carries the view.
 template <typename Stage, typename Request, typename Response>
 class ObjectStream : public LockstepStream<Request, Response> {
  public:
-  ObjectStream(grpc::CallbackServerContext* context, Worker<Stage>& worker)
-      : LockstepStream<Request, Response>(context, worker.pool()), worker_(worker) {}
+  ObjectStream(grpc::CallbackServerContext* context, std::string_view method, Worker worker)
+      : LockstepStream<Request, Response>(context, method, worker.pool), worker_(worker) {}
 
  protected:
   // Called for every request. The stage and the view last as long as the stream.
@@ -75,26 +62,38 @@ class ObjectStream : public LockstepStream<Request, Response> {
   absl::Status Handle(const Request& request, Response& response) final {
     if (request.last()) this->EndAfterAnswer();
     if (stage_ == nullptr) {
-      ASSIGN_OR_RETURN(stage_, worker_.Find(request.model()));
+      ASSIGN_OR_RETURN(stage_, worker_.Find<Stage>(request.model(), this->call()));
       ASSIGN_OR_RETURN(view_, FromMessage(request.view()));
     }
     return Answer(*stage_, view_, request, response);
   }
 
-  Worker<Stage>& worker_;
+  // Objects under way go before new ones.
+  Priority PriorityOfNext() const final {
+    return stage_ == nullptr ? Priority::kPatient : Priority::kUrgent;
+  }
+
+  Worker worker_;
   std::shared_ptr<const Stage> stage_;
   View view_;
 };
 
-// The main function of a worker. `Service` is constructed from a Worker<Stage>&.
+struct WorkerKind {
+  std::string name;
+  std::string service_name;
+  ModelCache::Loader load;
+  std::function<std::unique_ptr<grpc::Service>(Worker)> create_service;
+};
+
+int RunWorker(const WorkerKind& kind, int argc, char** argv);
+
+// The main function of the program symbio-`name`. `Service` is constructed from a Worker.
 template <typename Stage, typename Service>
 int WorkerMain(const std::string& name, int argc, char** argv) {
-  return ServiceMain(name, argc, argv, [](const ServiceFlags& flags) {
-    Worker<Stage> worker(flags);
-    RETURN_IF_ERROR(worker.Preload());
-    Service service(worker);
-    return Serve(service, flags.listen);
-  });
+  return RunWorker(
+      {name, Service::kName, [](const ModelVersion& version) { return version.Load<Stage>(); },
+       [](Worker worker) { return std::make_unique<Service>(worker); }},
+      argc, argv);
 }
 
 }  // namespace symbio

@@ -9,25 +9,27 @@ namespace symbio {
 
 class ClassifierService : public v1::ClassifierService::CallbackService {
  public:
-  explicit ClassifierService(Worker<Classifier>& worker) : worker_(worker) {}
+  static constexpr const char* kName = "symbio.v1.ClassifierService";
+
+  explicit ClassifierService(Worker worker) : worker_(worker) {}
 
   grpc::ServerUnaryReactor* Score(grpc::CallbackServerContext* context,
                                   const v1::ScoreRequest* request,
                                   v1::ScoreResponse* response) override {
-    return ServeUnary(context, worker_.pool(), [=, this] { return Answer(*request, *response); });
+    return worker_.Serve(context, "symbio.v1.ClassifierService/Score", *request, *response, Answer);
   }
 
  private:
-  absl::Status Answer(const v1::ScoreRequest& request, v1::ScoreResponse& response) {
-    ASSIGN_OR_RETURN(const auto classifier, worker_.Find(request.model()));
-    ASSIGN_OR_RETURN(const Scores scores, classifier->Score(FromMessage(request.blocks())));
+  static absl::Status Answer(const Classifier& classifier, const v1::ScoreRequest& request,
+                             v1::ScoreResponse& response) {
+    ASSIGN_OR_RETURN(const Scores scores, classifier.Score(FromMessage(request.blocks())));
     response.mutable_scores()->Assign(scores.margins.begin(), scores.margins.end());
     response.mutable_probabilities()->Assign(scores.probabilities.begin(),
                                              scores.probabilities.end());
     return absl::OkStatus();
   }
 
-  Worker<Classifier>& worker_;
+  Worker worker_;
 };
 
 }  // namespace symbio

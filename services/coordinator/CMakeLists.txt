@@ -2,6 +2,8 @@ symbio_library(symbio_pipeline
   SOURCES cropper.cc pipeline.cc symbiotic_fit.cc
   PUBLIC symbio_codec symbio_model symbio_stages)
 
-symbio_library(symbio_api SOURCES api_service.cc PUBLIC symbio_pipeline symbio_server)
+symbio_library(symbio_api SOURCES api_service.cc model_registry.cc
+  PUBLIC symbio_pipeline symbio_server)
 
-symbio_program(symbio-coordinator SOURCES main.cc remote_stages.cc LIBRARIES symbio_api)
+symbio_program(symbio-coordinator SOURCES fleet_backend.cc main.cc remote_stages.cc
+  LIBRARIES symbio_api)

@@ -1,56 +1,92 @@
 #include "services/coordinator/api_service.h"
 
-#include <algorithm>
+#include <CLI/CLI.hpp>
+#include <set>
 
-#include "absl/strings/str_join.h"
+#include "common/server/metrics.h"
 #include "common/server/rpc.h"
-#include "common/server/server.h"
+#include "common/server/security.h"
 #include "services/coordinator/pipeline.h"
 #include "symbio/v1/symbio_service.grpc.pb.h"
 
 namespace symbio {
 namespace {
 
+using std::chrono_literals::operator""ms;
+using ImageStream = LockstepStream<v1::ClassifyRequest, v1::ClassifyStreamResponse>;
+
+constexpr size_t kMaxImageBytes = 64 << 20;
+
+absl::Status Stopping() {
+  return absl::UnavailableError("the server is stopping; open a new stream");
+}
+
 class ApiService : public v1::SymbioService::CallbackService {
  public:
-  ApiService(std::vector<ModelVersion> models, StageSource stages, int threads)
-      : models_(std::move(models)), stages_(std::move(stages)), pool_(threads) {}
+  // `tokens` may be null.
+  ApiService(const ModelRegistry& models, const Tokens* tokens, WorkerPool& pool)
+      : models_(models), tokens_(tokens), pool_(pool) {}
 
   grpc::ServerUnaryReactor* Classify(grpc::CallbackServerContext* context,
                                      const v1::ClassifyRequest* request,
                                      v1::ClassifyResponse* response) override {
-    return ServeUnary(context, pool_, [=, this] { return Answer(*context, *request, *response); });
+    return ServeUnary(
+        context, pool_,
+        {"symbio.v1.SymbioService/Classify", static_cast<int64_t>(request->image().size()),
+         [=, this](Call& call) { return Admit(call, *request); },
+         [=, this](Call& call) { return Answer(call, *request, *response); }});
   }
 
   grpc::ServerBidiReactor<v1::ClassifyRequest, v1::ClassifyStreamResponse>* ClassifyStream(
       grpc::CallbackServerContext* context) override {
-    return (new Stream(context, *this, pool_))->Start();
+    auto* stream = new Stream(context, *this);
+    return stream->Start(Authenticate(stream->call()));
   }
 
   grpc::ServerUnaryReactor* ListModels(grpc::CallbackServerContext* context,
                                        const v1::ListModelsRequest* /*request*/,
                                        v1::ListModelsResponse* response) override {
-    for (const ModelVersion& model : models_) {
-      v1::ModelInfo& info = *response->add_models();
-      info.set_name(model.name());
-      info.set_version(model.version());
-      *info.mutable_labels() = model.manifest().labels();
-    }
-    grpc::ServerUnaryReactor* reactor = context->DefaultReactor();
-    reactor->Finish(grpc::Status::OK);
-    return reactor;
+    const auto list = [=, this](Call& call) {
+      RETURN_IF_ERROR(Authenticate(call));
+      *response = models_.List();
+      return absl::OkStatus();
+    };
+    return ServeUnary(context, pool_,
+                      {.method = "symbio.v1.SymbioService/ListModels", .admit = list});
+  }
+
+  void CloseStreams() {
+    const std::scoped_lock lock(mutex_);
+    closing_ = true;
+    for (ImageStream* stream : streams_) stream->Close(Stopping());
   }
 
  private:
-  class Stream : public LockstepStream<v1::ClassifyRequest, v1::ClassifyStreamResponse> {
+  class Stream : public ImageStream {
    public:
-    Stream(grpc::CallbackServerContext* context, const ApiService& service, WorkerPool& pool)
-        : LockstepStream(context, pool), service_(service) {}
+    Stream(grpc::CallbackServerContext* context, ApiService& service)
+        : LockstepStream(context, "symbio.v1.SymbioService/ClassifyStream", service.pool_),
+          service_(service) {
+      const std::scoped_lock lock(service_.mutex_);
+      service_.streams_.insert(this);
+      if (service_.closing_) Close(Stopping());
+    }
+
+    ~Stream() override {
+      const std::scoped_lock lock(service_.mutex_);
+      service_.streams_.erase(this);
+    }
 
    private:
     absl::Status Handle(const v1::ClassifyRequest& request,
                         v1::ClassifyStreamResponse& response) override {
-      const absl::Status status = service_.Answer(context(), request, *response.mutable_response());
+      RETURN_IF_ERROR(service_.Authenticate(call()));  // The token may have been withdrawn.
+      Call image(context(), "symbio.v1.SymbioService/ClassifyStream.image");
+      absl::Status status = service_.Admit(image, request);
+      if (status.ok())
+        status = RunHandler(
+            image, [&] { return service_.Answer(image, request, *response.mutable_response()); });
+      image.End(status);
       if (!status.ok()) {
         response.mutable_error()->set_code(status.raw_code());
         response.mutable_error()->set_message(status.message());
@@ -58,38 +94,75 @@ class ApiService : public v1::SymbioService::CallbackService {
       return absl::OkStatus();
     }
 
-    const ApiService& service_;
+    ApiService& service_;
   };
 
-  absl::StatusOr<const ModelVersion*> FindModel(const std::string& name) const {
-    if (name.empty() && models_.size() == 1) return &models_.front();
-    const auto found = std::ranges::find(models_, name, &ModelVersion::name);
-    if (found != models_.end()) return &*found;
-    const std::string choices = absl::StrJoin(
-        models_, ", ", [](std::string* text, const ModelVersion& model) { *text += model.name(); });
-    if (name.empty()) return InvalidArgument("the request must name a model: one of ", choices);
-    return absl::NotFoundError(
-        absl::StrCat("there is no model '", name, "'; there are: ", choices));
+  absl::Status Authenticate(const Call& call) const {
+    return tokens_ == nullptr ? absl::OkStatus() : tokens_->Check(call.Header("authorization"));
   }
 
-  absl::Status Answer(const grpc::CallbackServerContext& context,
-                      const v1::ClassifyRequest& request, v1::ClassifyResponse& response) const {
-    ASSIGN_OR_RETURN(const ModelVersion* model, FindModel(request.model()));
-    ASSIGN_OR_RETURN(response, symbio::Classify(*model, stages_(*model, context), request));
+  absl::Status Admit(const Call& call, const v1::ClassifyRequest& request) const {
+    RETURN_IF_ERROR(Authenticate(call));
+    if (request.image().size() <= kMaxImageBytes) return absl::OkStatus();
+    return InvalidArgument("the image's ", request.image().size(),
+                           " bytes are past the limit of 64 MiB");
+  }
+
+  absl::Status Answer(Call& call, const v1::ClassifyRequest& request,
+                      v1::ClassifyResponse& response) const {
+    ASSIGN_OR_RETURN(const auto model, models_.Find(request.model()));
+    call.SetModel(model->version.name(), model->version.version());
+    const auto after_fit = [&](int rounds) {
+      Metrics::Get().fit_rounds.Observe(rounds);
+      return call.Wanted();
+    };
+    ASSIGN_OR_RETURN(response,
+                     symbio::Classify(model->version, model->stages(call), request, after_fit));
     return absl::OkStatus();
   }
 
-  const std::vector<ModelVersion> models_;
-  const StageSource stages_;
-  WorkerPool pool_;
+  const ModelRegistry& models_;
+  const Tokens* tokens_;
+  WorkerPool& pool_;
+  std::mutex mutex_;
+  std::set<ImageStream*> streams_;
+  bool closing_ = false;
 };
 
 }  // namespace
 
-absl::Status ServeApi(std::vector<ModelVersion> models, StageSource stages, int threads,
-                      const std::string& address) {
-  ApiService service(std::move(models), std::move(stages), threads);
-  return Serve(service, address);
+void AddApiFlags(CLI::App& app, ApiFlags& flags) {
+  AddServerFlags(app, flags.server);
+  app.add_option("--token-file", flags.server.token_file,
+                 "Requires one of these bearer tokens, one a line")
+      ->type_name("FILE");
+  app.add_option("--config", flags.config, "Pins versions and aliases; read again while running")
+      ->type_name("FILE");
+}
+
+absl::Status ServeApi(Server& server, const ApiFlags& flags, Backend& backend, int images) {
+  std::unique_ptr<Tokens> tokens;
+  if (!flags.server.token_file.empty()) {
+    ASSIGN_OR_RETURN(tokens, Tokens::Watch(flags.server.token_file));
+  }
+  ModelRegistry models(
+      [&] {
+        return flags.model.empty() ? ListModels(flags.server.models) : ListModel(flags.model);
+      },
+      flags.config, backend);
+  RETURN_IF_ERROR(models.ReloadConfig());
+  const absl::Status fault = models.Refresh();
+  if (!flags.model.empty() && !models.Readiness().ok()) return fault;
+  const Periodic refresher(100ms, [&] {
+    models.Refresh().IgnoreError();  // It has logged its faults.
+    return models.Readiness().ok() ? 1000ms : 250ms;
+  });
+  WorkerPool pool(images, flags.server.queue);
+  ApiService service(models, tokens.get(), pool);
+  return server.Run({{&service},
+                     v1::SymbioService::service_full_name(),
+                     [&] { return models.Readiness(); },
+                     [&] { service.CloseStreams(); }});
 }
 
 }  // namespace symbio

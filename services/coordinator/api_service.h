@@ -1,24 +1,24 @@
 #pragma once
 
 #include <functional>
-#include <string>
-#include <vector>
 
-#include "common/model/model_store.h"
-#include "common/stages/stages.h"
-
-namespace grpc {
-class CallbackServerContext;
-}
+#include "common/server/server.h"
+#include "services/coordinator/model_registry.h"
 
 namespace symbio {
 
-// The stages with which to answer one call. They are dropped before the call ends.
-using StageSource = std::function<Stages(const ModelVersion&, const grpc::CallbackServerContext&)>;
+// The settings of a server of the public API.
+struct ApiFlags {
+  ServerFlags server{.queue = {.tasks = 256}, .max_connection_age_seconds = 60};
+  Path config;
+  // If set, it is served in place of the folder of models, and must load at the start.
+  Path model;
+};
 
-// Serves symbio.v1.SymbioService on `address` until the process is told to stop, working on up to
-// `threads` images at once.
-absl::Status ServeApi(std::vector<ModelVersion> models, StageSource stages, int threads,
-                      const std::string& address);
+void AddApiFlags(CLI::App& app, ApiFlags& flags);
+
+// Serves symbio.v1.SymbioService until the process is told to stop, working on up to `images`
+// images at once.
+absl::Status ServeApi(Server& server, const ApiFlags& flags, Backend& backend, int images);
 
 }  // namespace symbio

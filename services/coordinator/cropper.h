@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <vector>
 
 #include "common/image/codec.h"
 #include "common/stages/types.h"
@@ -14,20 +15,31 @@ struct Crop {
 };
 
 // Cuts views out of one photo (Chai et al., section 4): scaled so that the box's longer side has a
-// set length, with a strip of background round it. The photo is decoded no larger than a box
-// needs, and a view depends on its own box alone.
+// set length, with a strip of background round it. No more of the photo is decoded than the boxes
+// need, and a view depends on its own box alone.
 class Cropper {
  public:
-  Cropper(EncodedImage photo, v1::CropSettings settings)
-      : photo_(photo), settings_(std::move(settings)) {}
+  // `boxes` must have been clipped to the photo. They grow to whole pixels.
+  Cropper(EncodedImage photo, v1::CropSettings settings, std::vector<Box> boxes)
+      : photo_(photo), settings_(std::move(settings)), boxes_(std::move(boxes)) {}
 
-  // `box` must have been clipped to the photo. It grows to whole pixels.
-  absl::StatusOr<Crop> Cut(const Box& box);
+  absl::StatusOr<Crop> Cut(int index);
 
  private:
+  // In pixels of the photo as it is decoded.
+  struct Outline {
+    cv::Rect object;
+    cv::Rect area;  // With the margin.
+    double scale;
+  };
+
+  int ShrinkFor(const Box& box) const;
+  Outline OutlineOf(const Box& box, cv::Size decoded) const;
+
   EncodedImage photo_;
   v1::CropSettings settings_;
-  std::map<int, Image> decoded_;  // By shrink factor.
+  std::vector<Box> boxes_;
+  std::map<int, EncodedImage::Piece> decoded_;  // By shrink factor.
 };
 
 }  // namespace symbio

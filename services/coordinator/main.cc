@@ -1,7 +1,10 @@
 #include <CLI/CLI.hpp>
+#include <map>
 
-#include "common/server/server.h"
-#include "services/coordinator/remote_stages.h"
+#include "common/server/process.h"
+#include "common/server/security.h"
+#include "services/coordinator/api_service.h"
+#include "services/coordinator/fleet_backend.h"
 
 namespace symbio {
 namespace {
@@ -9,33 +12,51 @@ namespace {
 // An image spends most of its time here waiting for the workers.
 constexpr int kImagesPerThread = 8;
 
-absl::Status Run(const ServiceFlags& flags, const FleetTargets& targets) {
-  ASSIGN_OR_RETURN(std::vector<ModelVersion> models, OpenModels(flags.models));
-  for (const ModelVersion& model : models) RETURN_IF_ERROR(model.Verify());
-  return ServeApi(std::move(models), RemoteStages(targets), kImagesPerThread * flags.threads,
-                  flags.listen);
+struct Flags {
+  ApiFlags api;
+  std::map<std::string, std::string> targets;  // By service.
+  TlsFiles worker_tls;
+  double keepalive_seconds = 4;
+};
+
+absl::StatusOr<Fleet> Connect(const Flags& flags) {
+  ChannelOptions options{.keepalive_seconds = flags.keepalive_seconds};
+  ASSIGN_OR_RETURN(options.credentials, ClientCredentials(flags.worker_tls));
+  Fleet fleet;
+  for (const auto& [name, replicas] : {std::pair("detector", &fleet.detector),
+                                       {"segmenter", &fleet.segmenter},
+                                       {"encoder", &fleet.encoder},
+                                       {"classifier", &fleet.classifier}}) {
+    auto created = Replicas::Create(name, flags.targets.at(name), options);
+    if (!created.ok()) return UsageError(About(absl::StrCat("--", name), created.status()));
+    *replicas = *std::move(created);
+  }
+  return fleet;
 }
 
-void AddTargetFlags(CLI::App& app, FleetTargets& targets) {
-  const auto add = [&](const std::string& name, std::string& target) {
-    app.add_option("--" + name, target,
-                   "The " + name + ": a gRPC target, or a list of HOST:PORT with commas")
-        ->type_name("TARGET")
-        ->required();
-  };
-  add("detector", targets.detector);
-  add("segmenter", targets.segmenter);
-  add("encoder", targets.encoder);
-  add("classifier", targets.classifier);
+absl::Status Run(const Flags& flags) {
+  ASSIGN_OR_RETURN(const auto server, Server::Start("coordinator", flags.api.server));
+  ASSIGN_OR_RETURN(Fleet fleet, Connect(flags));
+  FleetBackend backend(std::move(fleet));
+  return ServeApi(*server, flags.api, backend, kImagesPerThread * flags.api.server.threads);
 }
 
 }  // namespace
 }  // namespace symbio
 
 int main(int argc, char** argv) {
-  symbio::FleetTargets targets;
-  return symbio::ServiceMain(
-      "coordinator", argc, argv,
-      [&](const symbio::ServiceFlags& flags) { return symbio::Run(flags, targets); },
-      [&](CLI::App& app) { symbio::AddTargetFlags(app, targets); });
+  CLI::App app("Symbio's coordinator: the public API.", "symbio-coordinator");
+  symbio::Flags flags;
+  symbio::AddApiFlags(app, flags.api);
+  for (const std::string name : {"detector", "segmenter", "encoder", "classifier"}) {
+    app.add_option("--" + name, flags.targets[name],
+                   "A gRPC target, or a list of HOST:PORT with commas")
+        ->type_name("TARGET")
+        ->required();
+  }
+  symbio::AddTlsFlags(app, "worker", "workers", flags.worker_tls);
+  app.add_option("--keepalive-seconds", flags.keepalive_seconds,
+                 "A frozen worker loses its calls within this time")
+      ->check(symbio::Between(0.5, 3600));
+  return symbio::RunProgram(app, argc, argv, [&] { return symbio::Run(flags); });
 }

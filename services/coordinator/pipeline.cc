@@ -41,10 +41,14 @@ absl::Status AddPredictions(const Scores& scores, const v1::Manifest& manifest, 
 }
 
 absl::Status ClassifyObject(const Crop& crop, const v1::Manifest& manifest, const Stages& stages,
-                            const v1::ClassifyRequest& request, v1::Object& object) {
+                            const v1::ClassifyRequest& request, const FitObserver& after_fit,
+                            v1::Object& object) {
   const v1::FitSettings& settings = manifest.settings().fit();
   ASSIGN_OR_RETURN(const SymbioticFit fit,
                    FitObject(*stages.detector, *stages.segmenter, crop.view, settings));
+  if (after_fit) {
+    RETURN_IF_ERROR(after_fit(fit.rounds));
+  }
   ASSIGN_OR_RETURN(
       const Signature signature,
       stages.encoder->Encode(crop.view, RegionsOf(crop.view, fit.layout, fit.mask, settings)));
@@ -70,7 +74,8 @@ absl::Status ClassifyObject(const Crop& crop, const v1::Manifest& manifest, cons
 }  // namespace
 
 absl::StatusOr<v1::ClassifyResponse> Classify(const ModelVersion& model, const Stages& stages,
-                                              const v1::ClassifyRequest& request) {
+                                              const v1::ClassifyRequest& request,
+                                              const FitObserver& after_fit) {
   if (request.top_k() < 0)
     return InvalidArgument("top_k must not be negative, but is ", request.top_k());
   if (request.boxes_size() > kMaxBoxes) {
@@ -82,12 +87,12 @@ absl::StatusOr<v1::ClassifyResponse> Classify(const ModelVersion& model, const S
   v1::ClassifyResponse response;
   response.set_model(model.name());
   response.set_model_version(model.version());
-  Cropper cropper(photo, model.manifest().settings().crop());
-  for (const Box& box : boxes) {
-    ASSIGN_OR_RETURN(const Crop crop, cropper.Cut(box));
+  Cropper cropper(photo, model.manifest().settings().crop(), boxes);
+  for (int i = 0; i < boxes.size(); ++i) {
+    ASSIGN_OR_RETURN(const Crop crop, cropper.Cut(i));
     v1::Object& object = *response.add_objects();
-    ToMessage(box, *object.mutable_box());
-    RETURN_IF_ERROR(ClassifyObject(crop, model.manifest(), stages, request, object));
+    ToMessage(boxes[i], *object.mutable_box());
+    RETURN_IF_ERROR(ClassifyObject(crop, model.manifest(), stages, request, after_fit, object));
   }
   return response;
 }

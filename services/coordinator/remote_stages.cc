@@ -1,9 +1,5 @@
 #include "services/coordinator/remote_stages.h"
 
-#include <grpcpp/client_context.h>
-
-#include "common/server/replicas.h"
-#include "common/server/rpc.h"
 #include "common/stages/messages.h"
 #include "symbio/v1/classifier.grpc.pb.h"
 #include "symbio/v1/detector.grpc.pb.h"
@@ -13,189 +9,196 @@
 namespace symbio {
 namespace {
 
-// A worker's refusal is the fleet's fault and not the caller's, so it must not pass for one of the
-// public API's own codes.
-absl::Status Blame(std::string_view service, const absl::Status& status) {
-  if (status.ok()) return status;
-  const bool passing =
-      absl::IsUnavailable(status) || absl::IsCancelled(status) || absl::IsDeadlineExceeded(status);
-  return About(service, passing ? status : absl::InternalError(status.message()));
-}
+// Ends a call to a replica that answers pings but does no work, if the caller has no deadline.
+constexpr std::chrono::seconds kWorkerTimeout(30);
 
-template <typename T>
-absl::StatusOr<T> Blame(std::string_view service, absl::StatusOr<T> result) {
-  if (!result.ok()) return Blame(service, result.status());
-  return result;
-}
+// One service, on behalf of one public call.
+struct Remote {
+  Replicas& replicas;
+  const Call& call;
+  const v1::ModelRef& model;
 
-// The public call on whose behalf the workers are called.
-struct Call {
-  const grpc::CallbackServerContext& parent;
-  v1::ModelRef model;
+  // A worker's refusal is the fleet's fault and not the caller's, so it must not pass for one of
+  // the public API's own codes.
+  absl::Status Blame(const absl::Status& status) const {
+    if (status.ok()) return status;
+    RETURN_IF_ERROR(call.Wanted());
+    const bool lasting = absl::IsInvalidArgument(status) || absl::IsInternal(status);
+    return About("the " + replicas.service(), absl::Status(lasting ? absl::StatusCode::kInternal
+                                                                   : absl::StatusCode::kUnavailable,
+                                                           status.message()));
+  }
 
-  std::unique_ptr<grpc::ClientContext> NewContext() const {
-    return grpc::ClientContext::FromCallbackServerContext(parent);
+  template <typename T>
+  absl::StatusOr<T> Blame(absl::StatusOr<T> result) const {
+    if (!result.ok()) return Blame(result.status());
+    return result;
+  }
+
+  absl::Status Try(Lease& lease, const std::function<absl::Status()>& attempt) const {
+    return Blame(replicas.Try([&] { return call.Wanted(); }, lease, attempt));
+  }
+
+  template <typename Stub, typename Request, typename Response>
+  absl::StatusOr<Response> Ask(grpc::Status (Stub::*method)(grpc::ClientContext*, const Request&,
+                                                            Response*),
+                               Request& request) const {
+    *request.mutable_model() = model;
+    Response response;
+    Lease lease;
+    RETURN_IF_ERROR(Try(lease, [&] {
+      return FromGrpc((Stub(lease->channel).*method)(call.NewClientContext(kWorkerTimeout).get(),
+                                                     request, &response));
+    }));
+    return response;
   }
 };
 
-// The client's end of an ObjectStream.
-template <typename Request, typename Response>
+// The client's end of an ObjectStream. It keeps its requests, and since answers are deterministic,
+// sending them to another replica brings that one to the same state.
+template <typename Stub, typename Request, typename Response>
 class ObjectClient {
  public:
-  // `open` is the stub's method for the stream.
-  template <typename Stub, typename Open>
-  ObjectClient(const Call& call, View view, Stub& stub, Open open)
-      : call_(call), view_(std::move(view)), context_(call.NewContext()) {
-    context_->set_initial_metadata_corked(true);  // The headers travel with the first request.
-    stream_ = (stub.*open)(context_.get());
-  }
+  using Stream = grpc::ClientReaderWriter<Request, Response>;
+  using Open = std::unique_ptr<Stream> (Stub::*)(grpc::ClientContext*);
+
+  ObjectClient(const Remote& remote, View view, Open open)
+      : remote_(remote), view_(std::move(view)), open_(open) {}
 
   ~ObjectClient() {
-    if (!ended_) context_->TryCancel();
+    if (stream_ != nullptr) context_->TryCancel();
   }
 
+  const Remote& remote() const { return remote_; }
   cv::Size view_size() const { return view_.pixels.size(); }
 
   absl::StatusOr<Response> Exchange(Request request, Turn turn) {
-    if (ended_) return absl::FailedPreconditionError("the stream has ended");
-    if (!std::exchange(started_, true)) {
-      *request.mutable_model() = call_.model;
+    if (requests_.empty()) {
+      *request.mutable_model() = remote_.model;
       ToMessage(view_, *request.mutable_view());
     }
-    grpc::WriteOptions options;
     request.set_last(turn == Turn::kLast);
-    if (request.last()) options.set_last_message();
+    requests_.push_back(std::move(request));
     Response response;
-    const bool answered = stream_->Write(request, options) && stream_->Read(&response);
-    ended_ = !answered || request.last();
-    if (ended_) {
-      RETURN_IF_ERROR(FromGrpc(stream_->Finish()));
-    }
-    if (!answered) return absl::UnavailableError("the stream ended early");
+    RETURN_IF_ERROR(remote_.Try(lease_, [&] { return CatchUp(response); }));
+    if (turn == Turn::kLast) lease_ = nullptr;
     return response;
   }
 
  private:
-  const Call& call_;
+  absl::Status CatchUp(Response& response) {
+    if (stream_ == nullptr) {
+      context_ = remote_.call.NewClientContext(kWorkerTimeout);
+      context_->set_initial_metadata_corked(true);  // The headers travel with the first request.
+      stub_ = std::make_unique<Stub>(lease_->channel);
+      stream_ = (*stub_.*open_)(context_.get());
+      answered_ = 0;
+    }
+    for (; answered_ < requests_.size(); ++answered_) {
+      const Request& request = requests_[answered_];
+      grpc::WriteOptions options;
+      if (request.last()) options.set_last_message();
+      if (stream_->Write(request, options) && stream_->Read(&response)) continue;
+      RETURN_IF_ERROR(Finish());
+      return absl::UnavailableError("the stream ended early");
+    }
+    return requests_.back().last() ? Finish() : absl::OkStatus();
+  }
+
+  absl::Status Finish() { return FromGrpc(std::exchange(stream_, nullptr)->Finish()); }
+
+  Remote remote_;
   View view_;
+  Open open_;
+  std::vector<Request> requests_;
+  Lease lease_;
+  std::unique_ptr<Stub> stub_;
   std::unique_ptr<grpc::ClientContext> context_;
-  std::unique_ptr<grpc::ClientReaderWriter<Request, Response>> stream_;
-  bool started_ = false;
-  bool ended_ = false;
+  std::unique_ptr<Stream> stream_;
+  size_t answered_ = 0;  // On this stream.
 };
 
 class RemoteFit : public FitSession {
  public:
-  RemoteFit(const Call& call, const View& view, v1::DetectorService::Stub& stub)
-      : client_(call, view, stub, &v1::DetectorService::Stub::Fit) {}
+  RemoteFit(const Remote& remote, const View& view)
+      : client_(remote, view, &v1::DetectorService::Stub::Fit) {}
 
   absl::StatusOr<PartFit> Fit(const Mask& mask, Turn turn) override {
-    return Blame("the detector", Ask(mask, turn));
-  }
-
- private:
-  absl::StatusOr<PartFit> Ask(const Mask& mask, Turn turn) {
     v1::FitRequest request;
     if (!mask.empty()) ToMessage(mask, *request.mutable_mask());
     ASSIGN_OR_RETURN(const v1::FitResponse response, client_.Exchange(std::move(request), turn));
-    return FromMessage(response);
+    return client_.remote().Blame(FromMessage(response));
   }
 
-  ObjectClient<v1::FitRequest, v1::FitResponse> client_;
+ private:
+  ObjectClient<v1::DetectorService::Stub, v1::FitRequest, v1::FitResponse> client_;
 };
 
 class RemoteSegment : public SegmentSession {
  public:
-  RemoteSegment(const Call& call, const View& view, v1::SegmenterService::Stub& stub)
-      : client_(call, view, stub, &v1::SegmenterService::Stub::Segment) {}
+  RemoteSegment(const Remote& remote, const View& view)
+      : client_(remote, view, &v1::SegmenterService::Stub::Segment) {}
 
   absl::StatusOr<Mask> Segment(const SaliencyMap& prior, Turn turn) override {
-    return Blame("the segmenter", Ask(prior, turn));
-  }
-
- private:
-  absl::StatusOr<Mask> Ask(const SaliencyMap& prior, Turn turn) {
     v1::SegmentRequest request;
     ToMessage(prior, *request.mutable_prior());
     ASSIGN_OR_RETURN(const v1::SegmentResponse response,
                      client_.Exchange(std::move(request), turn));
-    return FromMessage(response.mask(), client_.view_size());
+    return client_.remote().Blame(FromMessage(response.mask(), client_.view_size()));
   }
 
-  ObjectClient<v1::SegmentRequest, v1::SegmentResponse> client_;
+ private:
+  ObjectClient<v1::SegmenterService::Stub, v1::SegmentRequest, v1::SegmentResponse> client_;
 };
 
-struct Fleet {
-  explicit Fleet(const FleetTargets& targets)
-      : detector(targets.detector),
-        segmenter(targets.segmenter),
-        encoder(targets.encoder),
-        classifier(targets.classifier) {}
-
-  Replicas<v1::DetectorService> detector;
-  Replicas<v1::SegmenterService> segmenter;
-  Replicas<v1::EncoderService> encoder;
-  Replicas<v1::ClassifierService> classifier;
-};
-
-// All four stages, for one public call.
 class FleetClient : public DetectorStage,
                     public SegmenterStage,
                     public EncoderStage,
                     public ClassifierStage {
  public:
-  FleetClient(Fleet& fleet, Call call) : fleet_(fleet), call_(std::move(call)) {}
+  FleetClient(const Fleet& fleet, v1::ModelRef model, const Call& call)
+      : fleet_(fleet), model_(std::move(model)), call_(call) {}
 
   std::unique_ptr<FitSession> StartFit(const View& view) const override {
-    return std::make_unique<RemoteFit>(call_, view, fleet_.detector.Next());
+    return std::make_unique<RemoteFit>(To(*fleet_.detector), view);
   }
 
   std::unique_ptr<SegmentSession> StartSegment(const View& view) const override {
-    return std::make_unique<RemoteSegment>(call_, view, fleet_.segmenter.Next());
+    return std::make_unique<RemoteSegment>(To(*fleet_.segmenter), view);
   }
 
   absl::StatusOr<Signature> Encode(const View& view,
                                    std::span<const Region> regions) const override {
     v1::EncodeRequest request;
-    *request.mutable_model() = call_.model;
     ToMessage(view, *request.mutable_view());
     for (const Region& region : regions) ToMessage(region, *request.add_regions());
-    v1::EncodeResponse response;
-    const grpc::Status status =
-        fleet_.encoder.Next().Encode(call_.NewContext().get(), request, &response);
-    RETURN_IF_ERROR(Blame("the encoder", FromGrpc(status)));
+    ASSIGN_OR_RETURN(const v1::EncodeResponse response,
+                     To(*fleet_.encoder).Ask(&v1::EncoderService::Stub::Encode, request));
     return FromMessage(response.blocks());
   }
 
   absl::StatusOr<Scores> Score(const Signature& signature) const override {
     v1::ScoreRequest request;
-    *request.mutable_model() = call_.model;
     ToMessage(signature, *request.mutable_blocks());
-    v1::ScoreResponse response;
-    const grpc::Status status =
-        fleet_.classifier.Next().Score(call_.NewContext().get(), request, &response);
-    RETURN_IF_ERROR(Blame("the classifier", FromGrpc(status)));
+    ASSIGN_OR_RETURN(const v1::ScoreResponse response,
+                     To(*fleet_.classifier).Ask(&v1::ClassifierService::Stub::Score, request));
     return Scores{{response.scores().begin(), response.scores().end()},
                   {response.probabilities().begin(), response.probabilities().end()}};
   }
 
  private:
-  Fleet& fleet_;
-  Call call_;
+  Remote To(Replicas& replicas) const { return {replicas, call_, model_}; }
+
+  const Fleet& fleet_;
+  v1::ModelRef model_;
+  const Call& call_;
 };
 
 }  // namespace
 
-StageSource RemoteStages(const FleetTargets& targets) {
-  return [fleet = std::make_shared<Fleet>(targets)](const ModelVersion& model,
-                                                    const grpc::CallbackServerContext& context) {
-    Call call{context};
-    call.model.set_name(model.name());
-    call.model.set_version(model.version());
-    call.model.set_digest(model.digest());
-    const auto client = std::make_shared<FleetClient>(*fleet, std::move(call));
-    return Stages{client, client, client, client};
-  };
+Stages RemoteStages(const Fleet& fleet, const v1::ModelRef& model, const Call& call) {
+  const auto client = std::make_shared<FleetClient>(fleet, model, call);
+  return {client, client, client, client};
 }
 
 }  // namespace symbio

@@ -1,21 +1,23 @@
 #pragma once
 
-#include <string>
+#include <memory>
 
-#include "services/coordinator/api_service.h"
+#include "common/server/call.h"
+#include "common/server/replicas.h"
+#include "common/stages/stages.h"
+#include "symbio/v1/stages.pb.h"
 
 namespace symbio {
 
-// Where the other four services are: each a gRPC target, or a comma-separated list of HOST:PORT.
-struct FleetTargets {
-  std::string detector;
-  std::string segmenter;
-  std::string encoder;
-  std::string classifier;
+struct Fleet {
+  std::unique_ptr<Replicas> detector;
+  std::unique_ptr<Replicas> segmenter;
+  std::unique_ptr<Replicas> encoder;
+  std::unique_ptr<Replicas> classifier;
 };
 
-// Stages that call the fleet. Each call inherits the deadline and the cancellation of the public
-// call that it serves.
-StageSource RemoteStages(const FleetTargets& targets);
+// Stages that call the fleet on behalf of `call`, with its deadline and its cancellation. A call or
+// a stream that breaks is made again on another replica. `fleet` and `call` must outlive them.
+Stages RemoteStages(const Fleet& fleet, const v1::ModelRef& model, const Call& call);
 
 }  // namespace symbio

@@ -9,11 +9,13 @@ namespace symbio {
 
 class DetectorService : public v1::DetectorService::CallbackService {
  public:
-  explicit DetectorService(Worker<Detector>& worker) : worker_(worker) {}
+  static constexpr const char* kName = "symbio.v1.DetectorService";
+
+  explicit DetectorService(Worker worker) : worker_(worker) {}
 
   grpc::ServerBidiReactor<v1::FitRequest, v1::FitResponse>* Fit(
       grpc::CallbackServerContext* context) override {
-    return (new Stream(context, worker_))->Start();
+    return (new Stream(context, "symbio.v1.DetectorService/Fit", worker_))->Start();
   }
 
  private:
@@ -37,7 +39,7 @@ class DetectorService : public v1::DetectorService::CallbackService {
     std::unique_ptr<FitSession> session_;
   };
 
-  Worker<Detector>& worker_;
+  Worker worker_;
 };
 
 }  // namespace symbio

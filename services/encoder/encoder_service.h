@@ -9,26 +9,28 @@ namespace symbio {
 
 class EncoderService : public v1::EncoderService::CallbackService {
  public:
-  explicit EncoderService(Worker<Encoder>& worker) : worker_(worker) {}
+  static constexpr const char* kName = "symbio.v1.EncoderService";
+
+  explicit EncoderService(Worker worker) : worker_(worker) {}
 
   grpc::ServerUnaryReactor* Encode(grpc::CallbackServerContext* context,
                                    const v1::EncodeRequest* request,
                                    v1::EncodeResponse* response) override {
-    return ServeUnary(context, worker_.pool(), [=, this] { return Answer(*request, *response); });
+    return worker_.Serve(context, "symbio.v1.EncoderService/Encode", *request, *response, Answer);
   }
 
  private:
-  absl::Status Answer(const v1::EncodeRequest& request, v1::EncodeResponse& response) {
-    ASSIGN_OR_RETURN(const auto encoder, worker_.Find(request.model()));
+  static absl::Status Answer(const Encoder& encoder, const v1::EncodeRequest& request,
+                             v1::EncodeResponse& response) {
     ASSIGN_OR_RETURN(const View view, FromMessage(request.view()));
     ASSIGN_OR_RETURN(const std::vector<Region> regions,
                      FromMessage(request.regions(), view.pixels.size()));
-    ASSIGN_OR_RETURN(const Signature signature, encoder->Encode(view, regions));
+    ASSIGN_OR_RETURN(const Signature signature, encoder.Encode(view, regions));
     ToMessage(signature, *response.mutable_blocks());
     return absl::OkStatus();
   }
 
-  Worker<Encoder>& worker_;
+  Worker worker_;
 };
 
 }  // namespace symbio

@@ -9,11 +9,13 @@ namespace symbio {
 
 class SegmenterService : public v1::SegmenterService::CallbackService {
  public:
-  explicit SegmenterService(Worker<Segmenter>& worker) : worker_(worker) {}
+  static constexpr const char* kName = "symbio.v1.SegmenterService";
+
+  explicit SegmenterService(Worker worker) : worker_(worker) {}
 
   grpc::ServerBidiReactor<v1::SegmentRequest, v1::SegmentResponse>* Segment(
       grpc::CallbackServerContext* context) override {
-    return (new Stream(context, worker_))->Start();
+    return (new Stream(context, "symbio.v1.SegmenterService/Segment", worker_))->Start();
   }
 
  private:
@@ -34,7 +36,7 @@ class SegmenterService : public v1::SegmenterService::CallbackService {
     std::unique_ptr<SegmentSession> session_;
   };
 
-  Worker<Segmenter>& worker_;
+  Worker worker_;
 };
 
 }  // namespace symbio

@@ -12,7 +12,7 @@ void Report(std::string_view name, double value) { std::cout << name << ' ' << v
 absl::StatusOr<Crop> Sample::Cut() const {
   static const v1::CropSettings kSettings = ProfileSettings("paper")->crop();
   ASSIGN_OR_RETURN(const EncodedImage image, EncodedImage::Open(bytes));
-  return Cropper(image, kSettings).Cut(object.box);
+  return Cropper(image, kSettings, {object.box}).Cut(0);
 }
 
 absl::StatusOr<std::vector<Sample>> ReadSamples(const Path& data, Split split, int count) {

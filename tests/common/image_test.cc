@@ -66,6 +66,13 @@ TEST(Codec, EveryCutOfAFileIsRefusedOrWhole) {
   }
 }
 
+TEST(Codec, AJpegThatLacksItsLastRowsIsRefusedAtAnySize) {
+  Random random = RandomStream(3, 0);
+  const std::string bytes = EncodeImage(RandomImage({64, 65}, random), ".jpg").value();
+  EXPECT_THAT(EncodedImage::Open(bytes.substr(0, bytes.size() - 10)), Refused("cut short"));
+  EXPECT_TRUE(EncodedImage::Open(bytes + "a video \xFF\xDA follows").ok());
+}
+
 TEST(Codec, RefusesFormatsThatAreNotListed) {
   EXPECT_THAT(
       EncodedImage::Open(R"(<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"/>)"),

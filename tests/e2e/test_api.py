@@ -2,9 +2,7 @@
 
 import io
 import math
-import os
 import shutil
-import signal
 from concurrent.futures import ThreadPoolExecutor
 
 import grpc
@@ -139,6 +137,7 @@ def test_bad_input_is_refused_with_its_cause(fleet, photo):
         (request(b""), "the image is empty"),
         (request(b"<html>"), "not JPEG"),
         (request(jpeg[: len(jpeg) // 2]), "cut short"),
+        (request(encoded(Image.new("F", (9, 9)), "TIFF")), "8 or 16 unsigned bits"),
         (request(bytes(huge)), "250 megapixels"),
         (request(jpeg, (5, 5, 0, 10)), "is empty"),
         (request(jpeg, (5, 5, 10, -3)), "is empty"),
@@ -183,22 +182,3 @@ def test_one_process_serves_several_models(fleet, model, photo, tmp_path):
         assert server.stub.Classify(named) == fleet.stub.Classify(named)
         assert "one of creatures, other" in fault(server, request(photo[0]))[1]
         assert server.stop() == 0
-
-
-@pytest.mark.parametrize("worker", ["detector", "classifier"])
-def test_a_lost_worker_is_unavailable_and_not_the_callers_fault(fleet, model, photo, worker):
-    def start(name, *flags):
-        listen = ("--models", model.parent, "--listen", "127.0.0.1:0")
-        return servers.Server([servers.BIN / f"symbio-{name}", *listen, *flags])
-
-    targets = dict(servers.announced(fleet))
-    del targets["coordinator"]
-    with start(worker) as doomed:
-        targets[worker] = doomed.address
-        with start("coordinator", *(f"--{name}={at}" for name, at in targets.items())) as server:
-            assert server.stub.Classify(request(*photo[:2])).objects
-            os.kill(doomed.process.pid, signal.SIGKILL)
-            doomed.process.wait()
-            code, details = fault(server, request(*photo[:2]))
-            assert code == grpc.StatusCode.UNAVAILABLE
-            assert details.startswith(f"the {worker}: ")

@@ -3,13 +3,12 @@
 import hashlib
 import json
 import shutil
-import subprocess
 
 import pytest
 from PIL import Image
 
 from tests.e2e.commands import box_flag, symbio
-from tests.support.servers import BIN
+from tests.support.servers import BIN, Server
 
 FILES = ["manifest.json", "detector.pb", "segmenter.pb", "encoder.pb", "classifier.pb", "split.pb"]
 
@@ -75,12 +74,22 @@ def test_a_damaged_model_is_refused_by_file_name(model, photo, tmp_path, file, h
     if harm != "missing":
         victim.write_bytes(data[: len(data) // 2] if harm == "cut" else data)
     assert str(victim) in symbio("classify", photo[0], "--model", tmp_path / "m", status=1).stderr
-    service = victim.stem if (BIN / f"symbio-{victim.stem}").exists() else None
-    if service:
-        command = [BIN / f"symbio-{service}", "--models", tmp_path, "--listen", "127.0.0.1:0"]
-        result = subprocess.run(command, capture_output=True, text=True, timeout=60, check=False)
-        assert result.returncode == 1
-        assert str(victim) in result.stderr
+    assert (
+        str(victim)
+        in symbio("serve", "--model", tmp_path / "m", "--listen=127.0.0.1:0", status=1).stderr
+    )
+    if (program := BIN / f"symbio-{victim.stem}").exists():
+        with Server(
+            [program, "--models", tmp_path, "--listen=127.0.0.1:0", "--admin=127.0.0.1:0"]
+        ) as worker:
+            status, cause = worker.admin("/readyz")
+            assert status == 503
+            assert str(victim) in cause
+
+
+def test_a_link_to_a_version_answers_as_that_version(model, tmp_path):
+    (tmp_path / "latest").symlink_to(model / "1")
+    assert "creatures, version 1" in symbio("inspect", tmp_path / "latest").stdout
 
 
 def test_a_newer_format_is_refused_as_such(model, tmp_path):

@@ -33,6 +33,7 @@ def test_eval_reports_on_the_test_split(creatures, model):
 def test_a_version_is_never_overwritten(creatures, model, tmp_path):
     out = shutil.copytree(model, tmp_path / "m")
     assert "never changes" in train(creatures, out / "1", status=1).stderr
+    assert "never changes" in train(creatures, out / "5", status=1).stderr
     assert train(creatures, out, "--seed=1").stdout == f"{out / '2'}\n"
     assert files_of(out / "1") == files_of(model / "1") != files_of(out / "2")
     assert sorted(entry.name for entry in out.iterdir()) == ["1", "2"]
@@ -85,8 +86,11 @@ def test_names_each_unreadable_photo_and_goes_on(data, tmp_path):
     log = train(data, tmp_path / "m").stderr
     assert [log.count(photo.name) for photo in photos[:4]] == [1, 1, 1, 0]
     assert "Trained on 29 objects" in log
+    (data / "classes.txt").write_text((data / "classes.txt").read_text().upper())
+    boxes = (data / "bounding_boxes.txt").read_text().splitlines(keepends=True)
+    (data / "bounding_boxes.txt").write_text("".join(boxes[:-1]))
     figures = evaluate(data, tmp_path / "m")
-    assert (figures["images"], figures["images_skipped"]) == (19, 1)
+    assert (figures["images"], figures["images_skipped"]) == (18, 2)
 
 
 def test_data_without_a_split_gets_one_and_eval_owns_up(data, model, tmp_path):

@@ -2,9 +2,12 @@
 
 import os
 import re
+import signal
 import subprocess
 import tempfile
 import time
+from contextlib import closing
+from http.client import HTTPConnection
 from pathlib import Path
 
 import grpc
@@ -14,6 +17,7 @@ from symbio.v1.symbio_service_pb2_grpc import SymbioServiceStub
 ROOT = Path(__file__).resolve().parents[2]
 BIN = Path(os.environ.get("SYMBIO_BIN", ROOT / "build" / "bin"))
 START_TIMEOUT_S = 120
+DIRECT = [("grpc.enable_http_proxy", 0)]
 
 
 def request(image, *boxes, **fields):
@@ -41,17 +45,19 @@ def cub_test_split(data):
 class Server:
     """A command that logs where it listens. Leaving the `with` block stops it."""
 
-    def __init__(self, command, announcer=""):
+    def __init__(self, command, announcer="", env=None):
         self._log = tempfile.NamedTemporaryFile()  # noqa: SIM115
-        self.process = subprocess.Popen(command, stdout=self._log, stderr=self._log)
+        # Nobody is left to drain, unless a test says so.
+        env = os.environ | {"SYMBIO_DRAIN_SECONDS": "0"} | (env or {})
+        self.process = subprocess.Popen(command, stdout=self._log, stderr=self._log, env=env)
         deadline = time.monotonic() + START_TIMEOUT_S
-        while not (found := re.search(f"{announcer}.* listening on (.+)\n", self.log())):
+        while not (found := re.search(f'{announcer}.*"listening on ([^"]+)"', self.log())):
             if self.process.poll() is not None or time.monotonic() > deadline:
                 self.process.terminate()
                 raise RuntimeError(f"{command} did not start:\n{self.log()}")
             time.sleep(0.01)
         self.address = found[1]
-        self.channel = grpc.insecure_channel(self.address, [("grpc.enable_http_proxy", 0)])
+        self.channel = grpc.insecure_channel(self.address, DIRECT)
         self.stub = SymbioServiceStub(self.channel)
 
     def __enter__(self):
@@ -62,8 +68,11 @@ class Server:
 
     def stop(self):
         self.channel.close()
+        self.process.send_signal(signal.SIGCONT)
         self.process.terminate()
-        return self.process.wait(START_TIMEOUT_S)
+        status = self.process.wait(START_TIMEOUT_S)
+        assert status in (0, -signal.SIGKILL), self.log()[-9000:]
+        return status
 
     def log(self):
         return Path(self._log.name).read_text(errors="replace")
@@ -75,15 +84,24 @@ class Server:
         names = {Path(f"/proc/{pid}/exe").resolve().name: pid for pid in ids}
         return {name: pid for name, pid in names.items() if name.startswith("symbio")}
 
+    def admin(self, path):
+        """The status and the text of a page of the admin port."""
+        address = re.search('"admin port on ([^"]+)"', self.log())[1]
+        with closing(HTTPConnection(address, timeout=30)) as connection:
+            connection.request("GET", path)
+            response = connection.getresponse()
+            return response.status, response.read().decode()
+
+    def metric(self, name, **labels):
+        """The sum of the series of symbio_`name` that have these labels."""
+        series = re.findall(rf"^symbio_{name}(\{{.*\}})? (\S+)$", self.admin("/metrics")[1], re.M)
+        wanted = [f'{key}="{value}"' for key, value in labels.items()]
+        return sum(float(value) for have, value in series if all(pair in have for pair in wanted))
+
 
 def fleet(models, *flags, prefix=()):
-    return Server([*prefix, ROOT / "deploy" / "local-fleet", models, *flags], "coordinator: ")
+    return Server([*prefix, ROOT / "deploy" / "local-fleet", models, *flags], '"coordinator"')
 
 
 def serve(*flags, prefix=()):
     return Server([*prefix, BIN / "symbio", "serve", "--listen", "127.0.0.1:0", *flags])
-
-
-def announced(running_fleet):
-    """Each service's name and address."""
-    return re.findall(r"^(\w+): .* listening on (.+)$", running_fleet.log(), re.MULTILINE)

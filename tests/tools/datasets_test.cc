@@ -19,10 +19,10 @@ std::vector<std::string> OnlyRow(std::string_view text, int fields) {
 }
 
 TEST(TextTable, ReadsNumbersAsPeopleSaveThem) {
-  for (const char* text :
-       {"7 1.5 20", "7\t1.5\t20\r\n", "\uFEFF7,1.5,20\r", "7, 1.5, 20,,\n,,,\n", "7;1,5;20",
-        "7 1,5 20", "7 1.5,20", "7|1.5|20", R"("7","1.5","20")", R"(7,"1,5",20)",
-        "Boxes\n\nid x y\n  007   1.5  2e1 \n# end", "7 1.5 20\n7 1.5 20"}) {
+  for (const char* text : {"7 1.5 20", "7\t1.5\t20\r\n", "\uFEFF7,1.5,20\r", "7, 1.5, 20,,\n,,,\n",
+                           "7;1,5;20", "7 1,5 20", "7 1.5,20", "7|1.5|20", R"("7","1.5","20")",
+                           R"(7,"1,5",20)", "Boxes\n\nid x y\n  007   1.5  2e1 \n# end",
+                           "7 1.5 20\n7 1.5 20", "2024 field survey\n7 1.5 20"}) {
     const std::vector<std::string> fields = OnlyRow(text, 2);
     EXPECT_EQ(ParseNumber(fields[0]).value(), 1.5) << text;
     EXPECT_EQ(ParseNumber(fields[1]).value(), 20) << text;
@@ -46,6 +46,8 @@ TEST(TextTable, FaultsNameTheirLine) {
   EXPECT_THAT(read("1 2 3\n1 2 4"), Refused("table.txt:2: id 1 already has another row"));
   EXPECT_THAT(read("1,2,5,3,5"), Refused("table.txt:1"));
   EXPECT_THAT(read("1 caf\xe9 3"), Refused("not UTF-8"));
+  EXPECT_THAT(ParseNumber("1,275"), Refused("decimals or thousands"));
+  EXPECT_THAT(ReadTable(folder.Write("classes.txt", "1,Tern,Sterna"), 1), Refused("classes.txt:1"));
   EXPECT_THAT(read("\n"), Refused("no row"));
 }
 
@@ -54,17 +56,18 @@ TEST(Datasets, ReadsCubByIdFromTheFolderAbove) {
   folder.Write("cub/Images.txt", "9 b\\x y.jpg\n4 a/z.jpg\n5 a/no box.jpg\n");
   folder.Write("cub/classes.txt", "30 Tern\n12 Gull\n");
   folder.Write("cub/image_class_labels.txt", "4 30\n5 30\n9 12\n");
-  folder.Write("cub/bounding_boxes.txt", "9 5 6 7 8\n4 1.0 2.0 3.0 4.0\n");
+  folder.Write("cub/bounding_boxes.txt", "9 5 6 7 8\n5,,,,\n4 1.0 2.0 3.0 4.0\n");
   folder.Write("cub/train_test_split.txt", "4 1\n5 1\n9 0\n");
   const Path mask = folder.Write("cub/segmentations/a/z.png", "");
   const std::vector<Photo> photos = ReadDataset(folder.path()).value();
-  ASSERT_EQ(photos.size(), 2);
-  EXPECT_THAT(photos[0],
-              FieldsAre(folder.path() / "cub/images/a/z.jpg", Split::kTrain,
-                        ElementsAre(FieldsAre("Tern", Box(1, 2, 3, 4), 0)), ElementsAre(), mask));
-  EXPECT_THAT(photos[1],
-              FieldsAre(folder.path() / "cub/images/b/x y.jpg", Split::kTest,
-                        ElementsAre(FieldsAre("Gull", Box(5, 6, 7, 8), 0)), ElementsAre(), ""));
+  ASSERT_EQ(photos.size(), 3);
+  EXPECT_THAT(photos[1].fault, FailsWith(absl::StatusCode::kNotFound, "no row for id 5"));
+  EXPECT_THAT(photos[0], FieldsAre(folder.path() / "cub/images/a/z.jpg", Split::kTrain,
+                                   ElementsAre(FieldsAre("Tern", Box(1, 2, 3, 4), 0)),
+                                   ElementsAre(), mask, absl::OkStatus()));
+  EXPECT_THAT(photos[2], FieldsAre(folder.path() / "cub/images/b/x y.jpg", Split::kTest,
+                                   ElementsAre(FieldsAre("Gull", Box(5, 6, 7, 8), 0)),
+                                   ElementsAre(), "", absl::OkStatus()));
 }
 
 constexpr std::string_view kAnnotation = R"(<annotation>
@@ -88,15 +91,22 @@ TEST(Datasets, ReadsVocObjectsAndEachKindOfSplit) {
     folder.Write(Path("Annotations") / name += ".xml",
                  absl::StrReplaceAll(kAnnotation, {{"LABEL", label}}));
     folder.Write(Path("JPEGImages") / name += ".JPG", "");
+    folder.Write(Path("JPEGImages") / name += ".CR2", "");
+    folder.Write(Path("Annotations") / name += ".txt", "0 0.5 0.5 1 1");
   }
   folder.Write("Annotations/damaged.xml", "<annotation><object>");
   EXPECT_THAT(ReadDataset(folder.path())->front(),
               FieldsAre(folder.path() / "JPEGImages/a.JPG", Split::kNone,
                         ElementsAre(FieldsAre("person", Box(0, 1, 10, 20), 2)),
-                        ElementsAre(Box(4, 4, 2, 2)), ""));
+                        ElementsAre(Box(4, 4, 2, 2)), "", absl::OkStatus()));
   using Splits = std::map<std::string, Split>;
-  folder.Write("ImageSets/Main/train.txt", "a\r\n");
   folder.Write("ImageSets/Main/val.txt", "name\nJPEGImages/b.jpg\n");
+  EXPECT_EQ(SplitsOf(folder.path()), (Splits{{"a", Split::kTrain},
+                                             {"b", Split::kTest},
+                                             {"c", Split::kTrain},
+                                             {"damaged", Split::kTrain}}));
+  folder.Write("ImageSets/Main/train.txt", "a\r\n");
+  folder.Write("ImageSets/Main/test.txt", "without_annotation");
   EXPECT_EQ(SplitsOf(folder.path()), (Splits{{"a", Split::kTrain}, {"b", Split::kTest}}));
   folder.Write("ImageSets/Main/test.txt", "c");
   EXPECT_EQ(SplitsOf(folder.path()),

@@ -25,7 +25,7 @@ constexpr int kImagesPerThread = 16;
 struct Flags {
   std::vector<Path> images;
   Path model;
-  std::string server;
+  ClientOptions server;
   std::string name;
   std::vector<std::string> boxes;
   int top_k = 0;
@@ -53,7 +53,7 @@ absl::StatusOr<v1::ClassifyRequest> RequestOf(const Flags& flags) {
 }
 
 absl::StatusOr<ClassifyFunction> ClassifierOf(const Flags& flags) {
-  if (!flags.server.empty()) return ConnectTo(flags.server);
+  if (!flags.server.target.empty()) return ConnectTo(flags.server);
   if (flags.model.empty()) return UsageError(InvalidArgument("classify needs --model or --server"));
   ASSIGN_OR_RETURN(const LocalModel model, LocalModel::Open(flags.model));
   return [model](const v1::ClassifyRequest& request) {
@@ -93,7 +93,8 @@ absl::StatusOr<std::string> Answer(const Flags& flags, const ClassifyFunction& c
                                    v1::ClassifyRequest request, const Path& image,
                                    const Path& picture_file) {
   ASSIGN_OR_RETURN(*request.mutable_image(), ReadFile(image));
-  ASSIGN_OR_RETURN(const v1::ClassifyResponse response, About(image.string(), classify(request)));
+  ASSIGN_OR_RETURN(const v1::ClassifyResponse response,
+                   About(image.string(), Guarded([&] { return classify(request); })));
   if (!flags.draw.empty()) {
     ASSIGN_OR_RETURN(const Image picture, DrawAnswer(request.image(), response));
     RETURN_IF_ERROR(WriteImage(picture_file, picture));
@@ -138,11 +139,15 @@ Action DefineClassify(CLI::App& command) {
       ->required();
   CLI::Option* model = command.add_option("--model", flags->model, kModelHelp)->type_name("MODEL");
   CLI::Option* server =
-      command.add_option("--server", flags->server, "A coordinator, or symbio serve")
+      command.add_option("--server", flags->server.target, "A coordinator, or symbio serve")
           ->type_name("HOST:PORT")
           ->excludes(model);
+  command.add_option("--name", flags->name, "The server's model: NAME, NAME@ALIAS or NAME@VERSION")
+      ->needs(server);
+  AddTlsFlags(command, "tls", "the server", flags->server.tls);
   command
-      .add_option("--name", flags->name, "Which of the server's models to use, if it has several")
+      .add_option("--token-file", flags->server.token_file, "Sends the bearer token in this file")
+      ->type_name("FILE")
       ->needs(server);
   command
       .add_option(

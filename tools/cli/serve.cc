@@ -1,8 +1,5 @@
-#include <map>
 #include <memory>
 
-#include "common/server/process.h"
-#include "common/server/server.h"
 #include "services/coordinator/api_service.h"
 #include "tools/cli/commands.h"
 #include "tools/local/local_model.h"
@@ -10,45 +7,29 @@
 namespace symbio {
 namespace {
 
-struct Flags {
-  Path model;
-  Path models = "models";
-  std::string listen = "127.0.0.1:50051";
-  int threads = 1;
+class LocalBackend : public Backend {
+ public:
+  absl::StatusOr<StageSource> Prepare(const ModelVersion& version, Quorum /*quorum*/) override {
+    ASSIGN_OR_RETURN(const LocalModel model, LocalModel::Load(version));
+    return [stages = model.stages](const Call&) { return stages; };
+  }
 };
 
-absl::StatusOr<std::vector<ModelVersion>> VersionsOf(const Flags& flags) {
-  if (flags.model.empty()) return OpenModels(flags.models);
-  ASSIGN_OR_RETURN(ModelVersion version, ModelVersion::Open(flags.model));
-  return std::vector{std::move(version)};
-}
-
-absl::Status Run(const Flags& flags) {
-  ASSIGN_OR_RETURN(const std::vector<ModelVersion> versions, VersionsOf(flags));
-  std::map<std::string, Stages> stages;
-  for (const ModelVersion& version : versions) {
-    ASSIGN_OR_RETURN(const LocalModel model, LocalModel::Load(version));
-    stages[version.name()] = model.stages;
-  }
-  const auto source = [&](const ModelVersion& version, const auto& /*context*/) {
-    return stages.at(version.name());
-  };
-  return ServeApi(versions, source, flags.threads, flags.listen);
+absl::Status Run(const ApiFlags& flags) {
+  ASSIGN_OR_RETURN(const auto server, Server::Start("all-in-one", flags.server));
+  LocalBackend backend;
+  return ServeApi(*server, flags, backend, flags.server.threads);
 }
 
 }  // namespace
 
 Action DefineServe(CLI::App& command) {
-  const auto flags = std::make_shared<Flags>();
+  const auto flags = std::make_shared<ApiFlags>();
+  flags->server.models = "models";
+  flags->server.listen = "127.0.0.1:50051";
   CLI::Option* model = command.add_option("--model", flags->model, kModelHelp)->type_name("MODEL");
-  command
-      .add_option("--models", flags->models,
-                  "Serves the highest version of every model in this folder")
-      ->type_name("DIR")
-      ->capture_default_str()
-      ->excludes(model);
-  AddListenFlag(command, flags->listen);
-  AddThreadsFlag(command, flags->threads);
+  AddApiFlags(command, *flags);
+  model->excludes("--models");
   return [flags] { return Run(*flags); };
 }
 

@@ -3,7 +3,7 @@
 #include <functional>
 #include <string>
 
-#include "common/base/status.h"
+#include "common/server/server_flags.h"
 #include "symbio/v1/symbio_service.pb.h"
 
 namespace symbio {
@@ -12,7 +12,13 @@ namespace symbio {
 using ClassifyFunction =
     std::function<absl::StatusOr<v1::ClassifyResponse>(const v1::ClassifyRequest&)>;
 
-// Calls SymbioService.Classify at `target`: a gRPC target, or a comma-separated list of HOST:PORT.
-ClassifyFunction ConnectTo(const std::string& target);
+struct ClientOptions {
+  std::string target;  // HOST:PORT, or any gRPC target.
+  TlsFiles tls;
+  Path token_file;  // Its first token is sent.
+};
+
+// Calls SymbioService.Classify, and waits its turn while the server is overloaded.
+absl::StatusOr<ClassifyFunction> ConnectTo(const ClientOptions& options);
 
 }  // namespace symbio

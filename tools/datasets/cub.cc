@@ -4,7 +4,6 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
-#include "common/base/text.h"
 #include "tools/datasets/layouts.h"
 #include "tools/datasets/text_table.h"
 
@@ -75,25 +74,25 @@ absl::StatusOr<std::vector<Photo>> ReadCub(const Path& root) {
   const Path mask_folder = EntryOf(root, "segmentations");
 
   std::vector<Photo> photos;
-  const auto add = [&](int64_t id, std::string name) {
-    std::ranges::replace(name, '\\', '/');
-    Photo photo{image_folder / name};
-    LabelledObject& object = photo.objects.emplace_back();
+  const auto describe = [&](int64_t id, Photo& photo) {
+    ASSIGN_OR_RETURN(photo.split, SplitOf(id, splits));
+    LabelledObject object;
     ASSIGN_OR_RETURN(object.label, LabelOf(id, labels, classes));
     ASSIGN_OR_RETURN(object.box, BoxOf(id, boxes));
-    ASSIGN_OR_RETURN(photo.split, SplitOf(id, splits));
-    if (const Path mask = (mask_folder / name).replace_extension(".png"); IsFile(mask))
-      photo.mask = mask;
-    photos.push_back(std::move(photo));
+    photo.objects.push_back(std::move(object));
     return absl::OkStatus();
   };
   for (const auto& [id, row] : images.rows) {
-    const absl::Status status = add(id, row.fields[0]);
-    if (absl::IsNotFound(status)) {
-      WarnSkipped(About(row.fields[0], status));
-    } else if (!status.ok()) {
-      return status;
-    }
+    std::string name = row.fields[0];
+    std::ranges::replace(name, '\\', '/');
+    // One whose split is missing is warned about by training.
+    Photo& photo = photos.emplace_back(image_folder / name,
+                                       splits.rows.empty() ? Split::kNone : Split::kTrain);
+    if (const Path mask = (mask_folder / name).replace_extension(".png"); IsFile(mask))
+      photo.mask = mask;
+    const absl::Status status = describe(id, photo);
+    if (!status.ok() && !absl::IsNotFound(status)) return status;
+    photo.fault = About(photo.file.string(), status);
   }
   return photos;
 }

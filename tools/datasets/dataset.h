@@ -25,12 +25,12 @@ struct Photo {
   std::vector<LabelledObject> objects;
   std::vector<Box> difficult;  // Objects that count neither for nor against.
   Path mask;                   // Empty if the data has none for this photo.
+  absl::Status fault;          // Why its annotation cannot be used, if so.
 };
 
 // Recognises the layout of CUB-200-2011, Stanford Dogs or PASCAL VOC in `folder`, or in the one
-// folder below it that holds such a layout, as after unpacking an archive. Either every photo has
-// a split or none has. Photos are not opened. A photo whose annotation is missing or damaged is
-// named in a warning and left out; a fault in a file about all photos is an error.
+// folder below it that holds such a layout, as after unpacking an archive. Either every photo has a
+// split or none has. Photos are not opened. A fault in a file about all photos is an error.
 absl::StatusOr<std::vector<Photo>> ReadDataset(const Path& folder);
 
 }  // namespace symbio

@@ -6,7 +6,6 @@
 #include <memory>
 #include <span>
 
-#include "common/base/text.h"
 #include "tools/datasets/layouts.h"
 #include "tools/datasets/text_table.h"
 
@@ -76,12 +75,8 @@ absl::StatusOr<std::vector<Photo>> ReadDogs(const Path& root) {
     Path annotation = (annotations / name).replace_extension();
     if (!IsFile(annotation) && IsFile(annotation.string() + ".xml")) annotation += ".xml";
     const std::string breed = name.parent_path();
-    absl::Status status = ReadAnnotation(annotation, 0, photo);
-    status.Update(About(breed, CheckUtf8(breed)));
-    if (!status.ok()) {
-      WarnSkipped(status);
-      continue;
-    }
+    photo.fault = ReadAnnotation(annotation, 0, photo);
+    photo.fault.Update(About(breed, CheckUtf8(breed)));
     if (!breed.empty()) {
       for (LabelledObject& object : photo.objects) object.label = breed;
     }

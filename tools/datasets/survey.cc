@@ -22,6 +22,7 @@ absl::StatusOr<cv::Size> CheckPixels(std::string_view bytes) {
 }
 
 absl::Status Examine(SoundPhoto& photo) {
+  RETURN_IF_ERROR(photo.fault);
   ASSIGN_OR_RETURN(const std::string bytes, ReadFile(photo.file));
   photo.fingerprint = Fingerprint(bytes);
   ASSIGN_OR_RETURN(photo.size, About(photo.file.string(), CheckPixels(bytes)));

@@ -19,8 +19,8 @@ struct Survey {
   int objects_skipped = 0;
 };
 
-// Reads every photo. Names in a warning, and leaves out, each one that cannot be decoded and each
-// object whose box is not valid.
+// Reads every photo. Names in a warning, and leaves out, each one that has a fault or cannot be
+// decoded, and each object whose box is not valid.
 Survey SurveyPhotos(std::vector<Photo> photos, int threads);
 
 // The fingerprints, sorted, of `fraction` of each class's photos, chosen by `seed`. A photo's class

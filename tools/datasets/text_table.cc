@@ -1,15 +1,13 @@
 #include "tools/datasets/text_table.h"
 
-#include <utf8_validity.h>
-
+#include <algorithm>
 #include <optional>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_replace.h"
-#include "absl/strings/str_split.h"
-#include "absl/strings/strip.h"
+#include "common/base/text.h"
 
 namespace symbio {
 namespace {
@@ -46,10 +44,9 @@ std::optional<Record> SplitRow(std::string_view line, int fields) {
   const std::string_view rest = Trim(line.substr(id_end), kSeparators);
   if (rest.empty()) return record;
   // What follows the id separates the other fields too. Only a comma that does not is decimal.
-  const bool commas =
-      absl::StrContains(line.substr(id_end, line.size() - rest.size() - id_end), ',');
-  std::vector<std::string_view> pieces = {rest};
-  if (fields > 1) pieces = Fields(rest, commas ? kSeparators : " \t;|");
+  const std::string_view gap = line.substr(id_end, rest.data() - line.data() - id_end);
+  std::vector<std::string_view> pieces = Fields(rest, Trim(gap, " "));
+  if (fields > 1) pieces = Fields(rest, absl::StrContains(gap, ',') ? kSeparators : " \t;|");
   if (fields > 1 && pieces.size() == 1) pieces = Fields(rest, ",");  // As in "7 10,20,30,40".
   for (const std::string_view piece : pieces) record.fields.push_back(Unquote(Trim(piece, ",")));
   return record;
@@ -57,32 +54,15 @@ std::optional<Record> SplitRow(std::string_view line, int fields) {
 
 }  // namespace
 
-absl::Status CheckUtf8(std::string_view text) {
-  if (utf8_range::IsStructurallyValid(text) && !absl::StrContains(text, '\0'))
-    return absl::OkStatus();
-  return InvalidArgument("the text is not UTF-8; save it in that encoding");
-}
-
 absl::StatusOr<double> ParseNumber(std::string_view text) {
+  if (const size_t comma = text.find(',');
+      comma >= 1 && comma <= 3 && text.size() == comma + 4 && !text.starts_with('0')) {
+    return InvalidArgument("the comma in '", text,
+                           "' may mark decimals or thousands; write a point, or leave it out");
+  }
   double number = 0;
   if (absl::SimpleAtod(absl::StrReplaceAll(text, {{",", "."}}), &number)) return number;
   return InvalidArgument("'", text, "' is not a number");
-}
-
-absl::StatusOr<std::vector<Line>> ReadLines(const Path& file) {
-  ASSIGN_OR_RETURN(const std::string bytes, ReadFile(file));
-  RETURN_IF_ERROR(About(file.string(), CheckUtf8(bytes)));
-  const std::string text =
-      absl::StrReplaceAll(bytes, {{"\r\n", "\n"}, {"\r", "\n"}, {"\uFEFF", ""}, {"\u00A0", " "}});
-  std::vector<Line> lines;
-  int number = 0;
-  for (std::string_view line : absl::StrSplit(text, '\n')) {
-    ++number;
-    line = absl::StripAsciiWhitespace(line);
-    if (!Trim(line, " \t,;|\"").empty() && !line.starts_with('#'))
-      lines.push_back({number, std::string(line)});
-  }
-  return lines;
 }
 
 std::string Unquote(std::string_view field) {
@@ -98,8 +78,16 @@ absl::StatusOr<std::map<int64_t, TableRow>> ReadTable(const Path& file, int fiel
   std::map<int64_t, TableRow> rows;
   for (const Line& line : lines) {
     const std::optional<Record> record = SplitRow(line.text, fields);
-    if (!record && rows.empty()) continue;
+    if (record && record->fields.empty()) continue;  // Its cells are blank.
     const std::string place = absl::StrCat(file.string(), ":", line.number);
+    const auto is_word = [](const std::string& field) {
+      return !field.empty() && absl::ascii_isalpha(field.front());
+    };
+    if (rows.empty() && (!record || (fields > 1 && std::ranges::all_of(record->fields, is_word)))) {
+      WarnSkipped(
+          InvalidArgument(place, ": '", line.text.substr(0, 200), "' is taken for a heading"));
+      continue;
+    }
     if (!record || record->fields.size() != fields) {
       return InvalidArgument(place, ": expected a whole-number id and ", fields, " more field",
                              fields > 1 ? "s" : "", ", not '", line.text.substr(0, 200), "'");

@@ -1,6 +1,8 @@
 // The layout of PASCAL VOC: JPEGImages/, Annotations/, and split lists in ImageSets/Main/.
+#include <algorithm>
 #include <map>
 
+#include "absl/strings/match.h"
 #include "common/base/text.h"
 #include "tools/datasets/layouts.h"
 #include "tools/datasets/text_table.h"
@@ -10,23 +12,35 @@ namespace {
 
 using FilesByName = std::map<std::string, Path>;
 
-// By name without extension.
-absl::StatusOr<FilesByName> IndexFolder(const Path& folder) {
+// By name without extension. Files of other kinds, such as another tool's labels, may lie beside
+// them.
+absl::StatusOr<FilesByName> IndexFolder(const Path& folder,
+                                        std::initializer_list<std::string_view> extensions) {
   ASSIGN_OR_RETURN(const std::vector<Path> files, ListFolder(folder));
   FilesByName index;
-  for (const Path& file : files) index.emplace(file.stem(), file);
+  for (const std::string_view extension : extensions) {
+    for (const Path& file : files) {
+      if (absl::EqualsIgnoreCase(file.extension().native(), extension))
+        index.emplace(file.stem(), file);
+    }
+  }
   return index;
+}
+
+// People list names with and without their folder and extension. Empty if it has no annotation.
+std::string NameIn(const Line& line, const FilesByName& annotations) {
+  std::string name = Unquote(line.text.substr(0, line.text.find_last_not_of(",;") + 1));
+  if (!annotations.contains(name)) name = Path(name.substr(name.find_last_of("/\\") + 1)).stem();
+  return annotations.contains(name) ? name : "";
 }
 
 absl::Status AddList(const Path& file, Split split, const FilesByName& annotations,
                      std::map<std::string, Split>& splits) {
   ASSIGN_OR_RETURN(const std::vector<Line> lines, ReadLines(file));
   for (const Line& line : lines) {
-    // People list names with and without their folder and extension.
-    std::string name = Unquote(line.text.substr(0, line.text.find_last_not_of(",;") + 1));
-    if (!annotations.contains(name)) name = Path(name.substr(name.find_last_of("/\\") + 1)).stem();
+    const std::string name = NameIn(line, annotations);
     const std::string place = absl::StrCat(file.string(), ":", line.number);
-    if (!annotations.contains(name)) {
+    if (name.empty()) {
       WarnSkipped(InvalidArgument(place, ": '", line.text, "' has no annotation"));
     } else if (splits.emplace(name, split).first->second != split) {
       return InvalidArgument(place, ": '", name, "' is listed both for training and for testing");
@@ -44,7 +58,10 @@ absl::StatusOr<std::map<std::string, Split>> ListPhotos(const Path& root,
   const Path val = EntryOf(folder, "val.txt");
   Path test = EntryOf(folder, "test.txt");
   std::vector<Path> training = IsFile(trainval) ? std::vector{trainval} : std::vector{train, val};
-  if (!IsFile(test) && IsFile(train) && IsFile(val)) {
+  const absl::StatusOr<std::vector<Line>> tests = ReadLines(test);
+  const auto annotated = [&](const Line& line) { return !NameIn(line, annotations).empty(); };
+  if (tests.ok() && std::ranges::none_of(*tests, annotated)) test.clear();
+  if (!IsFile(test) && IsFile(val) && (IsFile(train) || !IsFile(trainval))) {
     training = {train};
     test = val;
   }
@@ -66,20 +83,20 @@ absl::StatusOr<std::map<std::string, Split>> ListPhotos(const Path& root,
 
 absl::StatusOr<std::vector<Photo>> ReadVoc(const Path& root) {
   const Path image_folder = EntryOf(root, "JPEGImages");
-  ASSIGN_OR_RETURN(FilesByName annotations, IndexFolder(EntryOf(root, "Annotations")));
-  ASSIGN_OR_RETURN(FilesByName images, IndexFolder(image_folder));
-  FilesByName masks = IndexFolder(EntryOf(root, "SegmentationObject")).value_or(FilesByName());
+  ASSIGN_OR_RETURN(FilesByName annotations, IndexFolder(EntryOf(root, "Annotations"), {".xml"}));
+  ASSIGN_OR_RETURN(FilesByName images,
+                   IndexFolder(image_folder, {".jpg", ".jpeg", ".png", ".webp", ".tif", ".tiff",
+                                              ".heic", ".gif"}));
+  FilesByName masks =
+      IndexFolder(EntryOf(root, "SegmentationObject"), {".png"}).value_or(FilesByName());
   ASSIGN_OR_RETURN(const auto listed, ListPhotos(root, annotations));
   std::vector<Photo> photos;
   for (const auto& [name, split] : listed) {
     Photo photo{.file = images.contains(name) ? images[name] : image_folder / (name + ".jpg"),
                 .split = split,
                 .mask = masks[name]};
-    if (const absl::Status status = ReadAnnotation(annotations[name], 1, photo); status.ok()) {
-      photos.push_back(std::move(photo));
-    } else {
-      WarnSkipped(status);
-    }
+    photo.fault = ReadAnnotation(annotations[name], 1, photo);
+    photos.push_back(std::move(photo));
   }
   return photos;
 }

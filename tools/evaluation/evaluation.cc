@@ -4,6 +4,7 @@
 #include <map>
 #include <numeric>
 
+#include "absl/strings/ascii.h"
 #include "common/base/parallel.h"
 #include "common/base/text.h"
 #include "common/learning/metrics.h"
@@ -14,7 +15,14 @@
 namespace symbio {
 namespace {
 
-using LabelNumbers = std::map<std::string, int>;
+// Labels that differ only in letter case are one label.
+struct IgnoringCase {
+  bool operator()(std::string_view a, std::string_view b) const {
+    return std::ranges::lexicographical_compare(a, b, {}, absl::ascii_tolower, absl::ascii_tolower);
+  }
+};
+
+using LabelNumbers = std::map<std::string, int, IgnoringCase>;
 
 bool Holds(const google::protobuf::RepeatedField<uint64_t>& sorted, const SoundPhoto& photo) {
   return std::ranges::binary_search(sorted, photo.fingerprint);

@@ -9,6 +9,7 @@ namespace symbio {
 namespace {
 
 constexpr std::string_view kWorkFolder = ".training";
+constexpr int64_t kMaxWeights = 1'000'000'000;  // A byte each, in a file that must stay readable.
 
 std::string Bytes(const google::protobuf::Message& message) { return message.SerializeAsString(); }
 
@@ -74,6 +75,12 @@ absl::StatusOr<Path> TrainWith(const TrainingOptions& options, const TrainingSet
     return stages.Vocabularies(fits);
   }));
   ASSIGN_OR_RETURN(const auto encoder, Encoder::Create(vocabularies));
+  if (const int64_t weights = data.labels().size() * TotalLength(encoder->Layout());
+      weights > kMaxWeights) {
+    return InvalidArgument(data.labels().size(), " labels with this signature need ", weights,
+                           " weights, past the limit of ", kMaxWeights,
+                           "; lower the encoder's gaussians or dimensions");
+  }
   const auto train_classifier = [&]() -> absl::StatusOr<v1::TrainedClassifier> {
     ASSIGN_OR_RETURN(
         const RowStore signatures,

@@ -26,7 +26,7 @@ absl::StatusOr<std::vector<SoundPhoto>> ReadNegatives(const Path& folder, int th
 }
 
 absl::Status WithCropper(const SoundPhoto& photo, const v1::CropSettings& settings,
-                         const std::function<absl::Status(Cropper&)>& use) {
+                         std::vector<Box> boxes, const std::function<absl::Status(Cropper&)>& use) {
   ASSIGN_OR_RETURN(const std::string bytes, ReadFile(photo.file));
   // A stage is stored under the fingerprints, so it must not be computed from other bytes.
   if (Fingerprint(bytes) != photo.fingerprint) {
@@ -34,7 +34,7 @@ absl::Status WithCropper(const SoundPhoto& photo, const v1::CropSettings& settin
                               ": the file changed during training; train again");
   }
   ASSIGN_OR_RETURN(const EncodedImage image, EncodedImage::Open(bytes));
-  Cropper cropper(image, settings);
+  Cropper cropper(image, settings, std::move(boxes));
   return About(photo.file.string(), use(cropper));
 }
 
@@ -123,13 +123,16 @@ absl::Status TrainingSet::ForEachView(
   }
   starts.push_back(objects.size());
   return ParallelTry(starts.size() - 1, threads_, task, [&](int run) {
-    return WithCropper(photos_[objects_[objects[starts[run]]].photo], crop_, [&](Cropper& cropper) {
-      for (int i = starts[run]; i < starts[run + 1]; ++i) {
-        ASSIGN_OR_RETURN(const Crop crop, cropper.Cut(objects_[objects[i]].box));
-        RETURN_IF_ERROR(visit(i, crop.view));
-      }
-      return absl::OkStatus();
-    });
+    std::vector<Box> boxes;
+    for (int i = starts[run]; i < starts[run + 1]; ++i) boxes.push_back(objects_[objects[i]].box);
+    return WithCropper(photos_[objects_[objects[starts[run]]].photo], crop_, boxes,
+                       [&](Cropper& cropper) {
+                         for (int i = starts[run]; i < starts[run + 1]; ++i) {
+                           ASSIGN_OR_RETURN(const Crop crop, cropper.Cut(i - starts[run]));
+                           RETURN_IF_ERROR(visit(i, crop.view));
+                         }
+                         return absl::OkStatus();
+                       });
   });
 }
 
@@ -142,8 +145,8 @@ absl::StatusOr<std::vector<Scene>> TrainingSet::LoadScenes(int limit) const {
   std::vector<Scene> scenes(sample.size());
   RETURN_IF_ERROR(ParallelTry(sample.size(), threads_, "", [&](int i) {
     const SoundPhoto& photo = photos[sample[i]];
-    return WithCropper(photo, whole, [&](Cropper& cropper) {
-      ASSIGN_OR_RETURN(const Crop crop, cropper.Cut(Box({}, cv::Size2d(photo.size))));
+    return WithCropper(photo, whole, {Box({}, cv::Size2d(photo.size))}, [&](Cropper& cropper) {
+      ASSIGN_OR_RETURN(const Crop crop, cropper.Cut(0));
       const Transform to_scene = crop.to_photo.Inverse();
       scenes[i].pixels = crop.view.pixels;
       for (const LabelledObject& object : photo.objects)

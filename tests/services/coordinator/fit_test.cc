@@ -69,7 +69,7 @@ TEST(Cropper, ScalesTheBoxAndMapsItBack) {
     Image photo = Image::zeros(701, 803);
     photo(object).setTo(cv::Scalar::all(200));
     const std::string bytes = EncodeImage(photo, trial % 2 == 0 ? ".png" : ".jpg[Q=95]").value();
-    const Crop crop = Cropper(EncodedImage::Open(bytes).value(), settings).Cut(object).value();
+    const Crop crop = Cropper(EncodedImage::Open(bytes).value(), settings, {object}).Cut(0).value();
     const cv::Rect box = crop.view.box;
     EXPECT_EQ(std::max(box.width, box.height), 100);
     EXPECT_LE(std::max({box.x, box.y, crop.view.pixels.cols - box.br().x,

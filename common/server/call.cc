@@ -1,0 +1,98 @@
+#include "common/server/call.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "absl/random/random.h"
+#include "absl/strings/ascii.h"
+#include "common/server/log.h"
+#include "common/server/metrics.h"
+
+namespace symbio {
+namespace {
+
+constexpr const char* kRequestId = "x-request-id";
+constexpr const char* kTraceparent = "traceparent";
+// A status travels in a header, which peers cap at 8 kB, and may triple in its encoding.
+constexpr size_t kMaxMessageBytes = 2000;
+
+std::string RequestIdFrom(std::string_view given) {
+  constexpr size_t kMaxLength = 128;
+  if (!given.empty() && given.size() <= kMaxLength &&
+      std::ranges::all_of(given, absl::ascii_isgraph))
+    return std::string(given);
+  thread_local absl::InsecureBitGen random;
+  return absl::StrCat(absl::Hex(absl::Uniform<uint64_t>(random), absl::kZeroPad16));
+}
+
+// The public API logs every call, and the workers only their failures. Overload shows in the
+// metrics; logging each refusal would add to it.
+spdlog::level::level_enum LevelOf(std::string_view method, const absl::Status& status) {
+  if (absl::IsResourceExhausted(status)) return spdlog::level::debug;
+  if (absl::IsInternal(status) || absl::IsUnavailable(status)) return spdlog::level::warn;
+  return !status.ok() || method.starts_with("symbio.v1.SymbioService/") ? spdlog::level::info
+                                                                        : spdlog::level::debug;
+}
+
+}  // namespace
+
+grpc::Status ToGrpc(const absl::Status& status) {
+  return {static_cast<grpc::StatusCode>(status.code()),
+          std::string(status.message().substr(0, kMaxMessageBytes))};
+}
+
+absl::Status FromGrpc(const grpc::Status& status) {
+  return {static_cast<absl::StatusCode>(status.error_code()), status.error_message()};
+}
+
+Call::Call(grpc::CallbackServerContext& context, std::string_view method)
+    : context_(context),
+      method_(method),
+      request_id_(RequestIdFrom(Header(kRequestId))),
+      span_(method, Header(kTraceparent)) {}
+
+std::string_view Call::Header(std::string_view name) const {
+  const auto found = context_.client_metadata().find({name.data(), name.size()});
+  return found == context_.client_metadata().end()
+             ? ""
+             : std::string_view(found->second.data(), found->second.size());
+}
+
+absl::Status Call::Wanted() const {
+  if (std::chrono::system_clock::now() >= deadline())
+    return absl::DeadlineExceededError("the call has expired");
+  return context_.IsCancelled() ? absl::CancelledError("the call was cancelled") : absl::OkStatus();
+}
+
+std::unique_ptr<grpc::ClientContext> Call::NewClientContext(std::chrono::milliseconds limit) const {
+  std::unique_ptr<grpc::ClientContext> context =
+      grpc::ClientContext::FromCallbackServerContext(context_);
+  context->set_deadline(std::chrono::system_clock::now() +
+                        limit);  // gRPC takes the earlier of the two.
+  context->AddMetadata(kRequestId, request_id_);
+  if (const std::string parent = span_.Traceparent(); !parent.empty())
+    context->AddMetadata(kTraceparent, parent);
+  return context;
+}
+
+void Call::SetModel(std::string_view name, int version) {
+  model_ = absl::StrCat(name, "@", version);
+}
+
+void Call::End(const absl::Status& status) {
+  const double seconds =
+      std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
+  const std::string method(method_.substr(method_.find('/') + 1));
+  const std::string code = absl::StatusCodeToString(status.code());
+  Metrics::Get().CountCall(method, code, seconds);
+  Log(LevelOf(method_, status), method,
+      {{"request_id", request_id_},
+       {"trace_id", span_.TraceId()},
+       {"code", code},
+       {"ms", std::round(seconds * 1e4) / 10},
+       {"model", model_},
+       {"error", status.message().substr(0, kMaxMessageBytes)}});
+  span_.End(status, request_id_);
+}
+
+}  // namespace symbio
