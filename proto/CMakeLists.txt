@@ -14,4 +14,5 @@ add_library(symbio_grpc STATIC)
 protobuf_generate(TARGET symbio_grpc PROTOS ${services} IMPORT_DIRS ${CMAKE_CURRENT_SOURCE_DIR}
   LANGUAGE grpc GENERATE_EXTENSIONS .grpc.pb.h .grpc.pb.cc
   PLUGIN "protoc-gen-grpc=$<TARGET_FILE:gRPC::grpc_cpp_plugin>")
+protobuf_generate(TARGET symbio_grpc PROTOS grpc/health/v1/health.proto)
 target_link_libraries(symbio_grpc PUBLIC symbio_proto gRPC::grpc++)

@@ -7,13 +7,13 @@ include(GoogleTest)
 symbio_program(symbio-tests
   SOURCES support/energy.cc support/testing.cc
           common/base_test.cc common/image_test.cc common/math_test.cc common/mixtures_test.cc
-          common/model_test.cc common/svm_test.cc
+          common/model_test.cc common/server_test.cc common/svm_test.cc
           services/classifier/classifier_test.cc services/coordinator/fit_test.cc
           services/detector/hog_test.cc services/detector/search_test.cc
           services/detector/training_test.cc services/encoder/encoder_test.cc
           services/segmenter/grab_cut_test.cc services/segmenter/max_flow_test.cc
           tools/datasets_test.cc
-  LIBRARIES GTest::gmock_main symbio_creature symbio_datasets symbio_local symbio_vlfeat)
+  LIBRARIES GTest::gmock_main symbio_creature symbio_datasets symbio_local symbio_server symbio_vlfeat)
 gtest_discover_tests(symbio-tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
 
 symbio_program(symbio-bench
@@ -30,16 +30,19 @@ add_custom_command(OUTPUT ${python_folder}/symbio/v1/symbio_service_pb2_grpc.py 
           ${protos})
 add_custom_target(symbio_python ALL DEPENDS ${python_folder}/symbio/v1/symbio_service_pb2_grpc.py)
 
-# symbio_end_to_end(name LABEL FILE...)
-function(symbio_end_to_end name label)
-  list(TRANSFORM ARGN PREPEND tests/e2e/)
+# symbio_pytest(name LABEL PATH...). Tests labelled "small" also run under the sanitizers.
+function(symbio_pytest name label)
+  list(TRANSFORM ARGN PREPEND tests/)
   add_test(NAME ${name} COMMAND python -m pytest ${ARGN} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   set_tests_properties(${name} PROPERTIES LABELS ${label} TIMEOUT 3000
     ENVIRONMENT "PYTHONPATH=${python_folder};SYMBIO_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}"
     SKIP_REGULAR_EXPRESSION "(^|\n)[0-9]+ skipped in")
 endfunction()
-symbio_end_to_end(EndToEnd.Serving small test_api.py test_command.py)
-symbio_end_to_end(EndToEnd.Training small test_training.py)
-symbio_end_to_end(EndToEnd.Demo full-size test_demo.py)
-symbio_end_to_end(EndToEnd.RealPhotos full-size test_real_photos.py)
-symbio_end_to_end(EndToEnd.Soak long test_soak.py)
+symbio_pytest(EndToEnd.Serving small e2e/test_api.py e2e/test_command.py)
+symbio_pytest(EndToEnd.Training small e2e/test_training.py)
+symbio_pytest(EndToEnd.Demo full-size e2e/test_demo.py)
+symbio_pytest(EndToEnd.RealPhotos full-size e2e/test_real_photos.py)
+symbio_pytest(Deployment full-size deploy)
+symbio_pytest(Fleet.Short small fleet)
+symbio_pytest(Fleet.Long long fleet)
+set_property(TEST Fleet.Long APPEND PROPERTY ENVIRONMENT SYMBIO_LONG_TESTS=1 PYTEST_ADDOPTS=-rP)

@@ -18,14 +18,22 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 BUILD = ROOT / "build"
 PASSED = Path(os.environ["SYMBIO_CACHE"]) / "clang-tidy"
-SHELL_SCRIPTS = [".ci/run", "deploy/local-fleet", "dev", "tools/demo/run"]
 
 
 def files(*patterns: str) -> list[str]:
-    folders = ("common", "proto", "services", "tests", "tools")
+    folders = ("common", "deploy", "proto", "services", "tests", "tools")
     return sorted(
         str(path) for top in folders for kind in patterns for path in Path(top).rglob(kind)
     )
+
+
+def scripts(interpreter: str) -> list[str]:
+    """The executable files whose first line ends with `interpreter`."""
+    paths = [Path(name) for name in (".ci/run", "dev", *files("*"))]
+    runnable = [path for path in paths if path.is_file() and os.access(path, os.X_OK)]
+    return [
+        str(path) for path in runnable if path.read_text().partition("\n")[0].endswith(interpreter)
+    ]
 
 
 def passes(*command: str) -> bool:
@@ -61,16 +69,17 @@ def main() -> int:
     parser.add_argument("--fix", action="store_true", help="reformat the files first")
     fix = parser.parse_args().fix
     os.chdir(ROOT)
+    python = files("*.py") + scripts("python3")
     results = [
         passes(
             "clang-format",
             *(["-i"] if fix else ["--dry-run", "-Werror"]),
             *files("*.cc", "*.h", "*.proto"),
         ),
-        passes("ruff", "check", *(["--fix"] if fix else []), *files("*.py")),
-        passes("ruff", "format", *([] if fix else ["--diff"]), *files("*.py")),
-        passes("mypy", *(file for file in files("*.py") if not file.startswith("tests/"))),
-        passes("shellcheck", *SHELL_SCRIPTS),
+        passes("ruff", "check", *(["--fix"] if fix else []), *python),
+        passes("ruff", "format", *([] if fix else ["--diff"]), *python),
+        passes("mypy", *(file for file in python if not file.startswith("tests/"))),
+        passes("shellcheck", *scripts("sh")),
     ]
     PASSED.mkdir(exist_ok=True)
     entries = json.loads((BUILD / "compile_commands.json").read_text())

@@ -17,6 +17,7 @@
 #include "common/server/process.h"
 #include "common/server/security.h"
 #include "common/server/tracing.h"
+#include "grpc/health/v1/health.pb.h"
 
 namespace symbio {
 namespace {
@@ -90,6 +91,7 @@ bool Server::SetReadiness(const absl::Status& readiness) {
 
 absl::Status Server::Run(const Hooks& hooks) {
   grpc::EnableDefaultHealthCheckService(true);
+  grpc::health::v1::HealthCheckRequest::descriptor();  // Links the schema, for reflection.
   grpc::reflection::InitProtoReflectionServerBuilderPlugin();
   grpc::ServerBuilder builder;
   Configure(flags_, builder);
