@@ -1,0 +1,1 @@
+../helm/symbio/files/alerts.yml
