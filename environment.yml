@@ -61,10 +61,12 @@ dependencies:
   - etcd=3.4
   - docker-compose=5.5
   - patchelf=0.19
+  - rclone=1.73
   - opentelemetry-proto=1
   # Linters
-  - clang-format=21
-  - clang-tools=21
+  - clang-22=22 # The built-in headers that clang-tidy needs.
+  - clang-format=22
+  - clang-tools=22
   - ruff=0.16
   - mypy=1.20
   - shellcheck=0.11

@@ -18,6 +18,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 BUILD = ROOT / "build"
 PASSED = Path(os.environ["SYMBIO_CACHE"]) / "clang-tidy"
+# The environment's compiler finds its headers without being told, and clang-tidy does not.
+CLANG_TIDY = ("clang-tidy", "--quiet", f"-p={BUILD}", f"--extra-arg=-idirafter{sys.prefix}/include")
 
 
 def files(*patterns: str) -> list[str]:
@@ -59,7 +61,7 @@ def tidy(entry: dict[str, str]) -> bool:
     for file in inputs:
         digest.update(file.read_bytes())
     stamp = PASSED / digest.hexdigest()
-    if not stamp.exists() and passes("clang-tidy", "--quiet", "-p", str(BUILD), entry["file"]):
+    if not stamp.exists() and passes(*CLANG_TIDY, entry["file"]):
         stamp.touch()
     return stamp.exists()
 

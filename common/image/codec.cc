@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <bit>
 #include <cstring>
 #include <memory>
@@ -30,6 +31,28 @@ constexpr std::array<Format, 6> kFormats = {{{"VipsForeignLoadJpegBuffer", kJpeg
                                              {"VipsForeignLoadHeifBuffer", "HEIC"}}};
 constexpr int kMaxJpegShrink = 8;
 constexpr int kStripRows = 16;
+
+// A share, while it lives, of the pixels that the process may be decoding at once. Most decoders
+// hold a whole picture, and a server decodes many.
+class PixelAllowance {
+ public:
+  explicit PixelAllowance(int64_t pixels) : pixels_(pixels) {
+    const std::scoped_lock in_turn(queue_);  // So that small photos cannot starve a large one.
+    for (int64_t taken = taken_; taken + pixels > kMaxImagePixels; taken = taken_)
+      taken_.wait(taken);
+    taken_ += pixels;
+  }
+
+  ~PixelAllowance() {
+    taken_ -= pixels_;
+    taken_.notify_one();
+  }
+
+ private:
+  static inline std::mutex queue_;
+  static inline std::atomic<int64_t> taken_ = 0;
+  int64_t pixels_;
+};
 
 void StartVips() {
   static std::once_flag once;
@@ -102,7 +125,7 @@ Image Pull(const VImage& image, const cv::Rect& area, bool to_the_end) {
     region.prepare(strip.x, strip.y, strip.width, strip.height);
     const cv::Rect kept = strip & area;
     for (int y = kept.y; y < kept.br().y; ++y)
-      std::memcpy(pixels[y - area.y], region.addr(area.x, y), pixels.step);
+      std::memcpy(pixels.ptr(y - area.y), region.addr(area.x, y), pixels.step);
   }
   return pixels;
 }
@@ -193,6 +216,7 @@ absl::StatusOr<Image> EncodedImage::Decode(int shrink) const {
 
 absl::StatusOr<EncodedImage::Piece> EncodedImage::DecodePiece(
     int shrink, const std::function<cv::Rect(cv::Size)>& choose) const {
+  const PixelAllowance allowance(int64_t{size_.width} * size_.height);
   const int on_load = format_ == kJpeg ? std::min(shrink, kMaxJpegShrink) : 1;
   try {
     VImage image = Load(bytes_, on_load);

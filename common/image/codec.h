@@ -39,7 +39,7 @@ class EncodedImage {
   };
 
   // The same for the part that `choose` picks, given the shrunk picture's size. Only that part is
-  // held in memory.
+  // held in memory. Calls wait while others are decoding kMaxImagePixels between them.
   absl::StatusOr<Piece> DecodePiece(int shrink,
                                     const std::function<cv::Rect(cv::Size)>& choose) const;
 

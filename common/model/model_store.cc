@@ -184,8 +184,8 @@ absl::StatusOr<Path> AddVersion(const Path& model, v1::Manifest manifest,
   // A rename cannot replace a folder that holds files, so a writer that loses a race tries again.
   while (true) {
     ASSIGN_OR_RETURN(const int highest, HighestVersion(model));
-    const Path folder = model / absl::StrCat(int64_t{highest} + 1);
-    const absl::Status renamed = Rename(draft, folder);
+    Path folder = model / absl::StrCat(int64_t{highest} + 1);
+    absl::Status renamed = Rename(draft, folder);
     if (renamed.ok()) return folder;
     if (HighestVersion(model).value_or(highest) == highest) return renamed;
   }

@@ -91,8 +91,11 @@ absl::Status UsageError(const absl::Status& cause) {
   return status;
 }
 
-int RunProgram(CLI::App& app, int argc, char** argv, const std::function<absl::Status()>& run) {
+int RunProgram(const std::string& name, const std::string& purpose, int argc, char** argv,
+               const std::function<Action(CLI::App&)>& define) {
   InitProcess();
+  CLI::App app(purpose, name);
+  const Action run = define(app);
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <string>
 
 #include "absl/status/status.h"
 
@@ -28,8 +29,12 @@ void ReadFlagsFromEnvironment(CLI::App& command);
 // An error in how the program was called.
 absl::Status UsageError(const absl::Status& cause);
 
-// Parses the command line, runs `run`, reports any error, and returns the exit status: 0 for
-// success, 1 for a failure and 2 for wrong usage.
-int RunProgram(CLI::App& app, int argc, char** argv, const std::function<absl::Status()>& run);
+// What to run once the command line is parsed.
+using Action = std::function<absl::Status()>;
+
+// Lets `define` add the flags, parses them, runs the action, reports any error, and returns the
+// exit status: 0 for success, 1 for a failure and 2 for wrong usage.
+int RunProgram(const std::string& name, const std::string& purpose, int argc, char** argv,
+               const std::function<Action(CLI::App&)>& define);
 
 }  // namespace symbio

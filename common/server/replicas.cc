@@ -128,7 +128,8 @@ absl::Status Replicas::Try(const std::function<absl::Status()>& wanted, Lease& l
     RETURN_IF_ERROR(wanted());
     if (lease == nullptr) lease = Pick(avoided);
     if (lease == nullptr) {
-      if ((waited += kPause) > kPatience) return status;
+      waited += kPause;
+      if (waited > kPatience) return status;
       std::this_thread::sleep_for(kPause);
       avoided.clear();
       continue;

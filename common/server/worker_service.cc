@@ -1,7 +1,5 @@
 #include "common/server/worker_service.h"
 
-#include <CLI/CLI.hpp>
-
 #include "common/server/process.h"
 #include "common/server/server.h"
 #include "symbio/v1/worker.grpc.pb.h"
@@ -28,22 +26,26 @@ class ModelService : public v1::WorkerService::CallbackService {
   ModelCache& models_;
 };
 
+absl::Status Run(const WorkerKind& kind, const ServerFlags& flags) {
+  ASSIGN_OR_RETURN(const auto server, Server::Start(kind.name, flags));
+  ModelCache models(flags.models, kind.load);
+  WorkerPool pool(flags.threads, flags.queue);
+  ModelService model_service(models);
+  const std::unique_ptr<grpc::Service> service = kind.create_service({models, pool});
+  return server->Run(
+      {{service.get(), &model_service}, kind.service_name, [&] { return models.Readiness(); }});
+}
+
 }  // namespace
 
 int RunWorker(const WorkerKind& kind, int argc, char** argv) {
-  CLI::App app("Symbio's " + kind.name + " service.", "symbio-" + kind.name);
   // The coordinator's door refuses overload. Work that has passed it should be finished.
   ServerFlags flags{.queue = {.wait_seconds = 10}};
-  AddServerFlags(app, flags);
-  return RunProgram(app, argc, argv, [&]() -> absl::Status {
-    ASSIGN_OR_RETURN(const auto server, Server::Start(kind.name, flags));
-    ModelCache models(flags.models, kind.load);
-    WorkerPool pool(flags.threads, flags.queue);
-    ModelService model_service(models);
-    const std::unique_ptr<grpc::Service> service = kind.create_service({models, pool});
-    return server->Run(
-        {{service.get(), &model_service}, kind.service_name, [&] { return models.Readiness(); }});
-  });
+  return RunProgram("symbio-" + kind.name, "Symbio's " + kind.name + " service.", argc, argv,
+                    [&](CLI::App& app) {
+                      AddServerFlags(app, flags);
+                      return [&] { return Run(kind, flags); };
+                    });
 }
 
 }  // namespace symbio

@@ -151,7 +151,7 @@ absl::Status ServeApi(Server& server, const ApiFlags& flags, Backend& backend, i
       },
       flags.config, backend);
   RETURN_IF_ERROR(models.ReloadConfig());
-  const absl::Status fault = models.Refresh();
+  absl::Status fault = models.Refresh();
   if (!flags.model.empty() && !models.Readiness().ok()) return fault;
   const Periodic refresher(100ms, [&] {
     models.Refresh().IgnoreError();  // It has logged its faults.

@@ -41,22 +41,26 @@ absl::Status Run(const Flags& flags) {
   return ServeApi(*server, flags.api, backend, kImagesPerThread * flags.api.server.threads);
 }
 
-}  // namespace
-}  // namespace symbio
-
-int main(int argc, char** argv) {
-  CLI::App app("Symbio's coordinator: the public API.", "symbio-coordinator");
-  symbio::Flags flags;
-  symbio::AddApiFlags(app, flags.api);
+Action Define(CLI::App& app) {
+  const auto flags = std::make_shared<Flags>();
+  AddApiFlags(app, flags->api);
   for (const std::string name : {"detector", "segmenter", "encoder", "classifier"}) {
-    app.add_option("--" + name, flags.targets[name],
+    app.add_option("--" + name, flags->targets[name],
                    "A gRPC target, or a list of HOST:PORT with commas")
         ->type_name("TARGET")
         ->required();
   }
-  symbio::AddTlsFlags(app, "worker", "workers", flags.worker_tls);
-  app.add_option("--keepalive-seconds", flags.keepalive_seconds,
+  AddTlsFlags(app, "worker", "workers", flags->worker_tls);
+  app.add_option("--keepalive-seconds", flags->keepalive_seconds,
                  "A frozen worker loses its calls within this time")
-      ->check(symbio::Between(0.5, 3600));
-  return symbio::RunProgram(app, argc, argv, [&] { return symbio::Run(flags); });
+      ->check(Between(0.5, 3600));
+  return [flags] { return Run(*flags); };
+}
+
+}  // namespace
+}  // namespace symbio
+
+int main(int argc, char** argv) {
+  return symbio::RunProgram("symbio-coordinator", "Symbio's coordinator: the public API.", argc,
+                            argv, symbio::Define);
 }

@@ -42,7 +42,7 @@ struct SearchSpace {
 };
 
 // What to do with a box whose shape no root can overlap by `min_overlap`.
-enum class OverlapRule {
+enum class OverlapRule : uint8_t {
   kStrict,   // There is no site.
   kRelaxed,  // The sites that come nearest are allowed, so there always is one.
 };

@@ -9,7 +9,7 @@
 
 namespace symbio {
 
-enum class PatchKind {
+enum class PatchKind : uint8_t {
   kSift,    // Each cell is a histogram of 8 gradient directions.
   kColour,  // Each cell is the mean and the deviation of L, a, b and chroma.
 };

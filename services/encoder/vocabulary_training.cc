@@ -16,7 +16,7 @@ namespace {
 constexpr int kGmmIterations = 20;
 constexpr int kKMeansIterations = 20;
 
-enum Channel { kSift, kColour, kLab, kChannels };
+enum Channel : uint8_t { kSift, kColour, kLab, kChannels };
 
 const v1::FisherSettings& FisherSettingsOf(int channel, const v1::EncoderSettings& settings) {
   return channel == kSift ? settings.sift() : settings.colour();

@@ -25,17 +25,20 @@ GrabCut::GrabCut(const View& view, const v1::SegmenterSettings& settings)
       palette_(view.pixels, settings.colour_bits()),
       labels_(Mask::zeros(BlocksFor(view.pixels.rows - origin_.y, block_px_),
                           BlocksFor(view.pixels.cols - origin_.x, block_px_))),
+      cut_(CutOfBlocks()),
       foreground_counts_(palette_.size()),
-      colour_gains_(palette_.size()) {
+      colour_gains_(palette_.size()) {}
+
+GridCut GrabCut::CutOfBlocks() const {
   Image blocks;
-  cv::copyMakeBorder(view.pixels, blocks, -origin_.y,
-                     labels_.rows * block_px_ + origin_.y - view.pixels.rows, -origin_.x,
-                     labels_.cols * block_px_ + origin_.x - view.pixels.cols,
+  cv::copyMakeBorder(view_.pixels, blocks, -origin_.y,
+                     labels_.rows * block_px_ + origin_.y - view_.pixels.rows, -origin_.x,
+                     labels_.cols * block_px_ + origin_.x - view_.pixels.cols,
                      cv::BORDER_REPLICATE | cv::BORDER_ISOLATED);
   cv::resize(blocks, blocks, labels_.size(), 0, 0, cv::INTER_AREA);
   // A block's side stands for that many pairs of pixels.
-  cut_.emplace(blocks, RectMask(labels_.size(), box_blocks_), labels_,
-               settings.smoothness() * block_px_, MeanContrast(blocks));
+  return GridCut(blocks, RectMask(labels_.size(), box_blocks_), labels_,
+                 settings_.smoothness() * block_px_, MeanContrast(blocks));
 }
 
 cv::Rect GrabCut::PixelsOf(cv::Point block) const {
@@ -76,7 +79,7 @@ Mask GrabCut::FirstGuess(const cv::Mat1f& prior) const {
 }
 
 void GrabCut::Relabel(const Mask& labels) {
-  for (const cv::Point block : cut_->pixels()) {
+  for (const cv::Point block : cut_.pixels()) {
     const float change = labels(block) - labels_(block);
     if (change == 0) continue;
     const cv::Rect pixels = PixelsOf(block);
@@ -115,8 +118,8 @@ absl::StatusOr<Mask> GrabCut::Segment(const SaliencyMap& prior, Turn turn) {
 
   const float prior_scale = PriorScale();
   std::vector<float> gains;
-  gains.reserve(cut_->pixels().size());
-  for (const cv::Point block : cut_->pixels()) {
+  gains.reserve(cut_.pixels().size());
+  for (const cv::Point block : cut_.pixels()) {
     const cv::Rect pixels = PixelsOf(block);
     float gain = prior_scale * pixels.area() * painted(block - box_blocks_.tl());
     for (int y = pixels.y; y < pixels.br().y; ++y) {
@@ -127,7 +130,7 @@ absl::StatusOr<Mask> GrabCut::Segment(const SaliencyMap& prior, Turn turn) {
     gains.push_back(gain);
   }
   Mask labels = labels_.clone();
-  cut_->Solve(gains, labels);
+  cut_.Solve(gains, labels);
   Relabel(labels);
   return turn == Turn::kLast && block_px_ > 1 ? Refine(prior) : Expand(labels_(box_blocks_));
 }

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <vector>
 
 #include "common/stages/stages.h"
@@ -27,6 +26,7 @@ class GrabCut : public SegmentSession {
   const std::vector<ColourMixture>& mixtures() const { return mixtures_; }
 
  private:
+  GridCut CutOfBlocks() const;
   // The pixels of the box in a block.
   cv::Rect PixelsOf(cv::Point block) const;
   // Blocks of the box, given as such, as a mask of the view.
@@ -45,7 +45,7 @@ class GrabCut : public SegmentSession {
   cv::Point origin_;     // The grid's top left corner, in pixels of the view.
   Palette palette_;
   Mask labels_;  // By block.
-  std::optional<GridCut> cut_;
+  GridCut cut_;
   std::vector<float> foreground_counts_;
   std::vector<ColourMixture> mixtures_;
   std::vector<float> colour_gains_;  // log p(colour | foreground) - log p(colour | background).

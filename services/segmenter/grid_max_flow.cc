@@ -149,10 +149,13 @@ void GridMaxFlow::Push(int node, int32_t flow) {
   while (nodes_[node].parent != kRoot) {
     const int up = nodes_[node].parent;
     Outward<kTree>(node, up) += flow;
-    if ((Outward<kOther>(node, up) -= flow) == 0) Orphan(node);
+    int32_t& residual = Outward<kOther>(node, up);
+    residual -= flow;
+    if (residual == 0) Orphan(node);
     node += offsets_[up];
   }
-  if ((nodes_[node].terminal -= kTree == kSource ? flow : -flow) == 0) Orphan(node);
+  nodes_[node].terminal -= kTree == kSource ? flow : -flow;
+  if (nodes_[node].terminal == 0) Orphan(node);
 }
 
 void GridMaxFlow::Orphan(int node) {

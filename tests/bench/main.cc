@@ -184,29 +184,33 @@ absl::Status MeasureLargePhoto(const Flags& flags, std::span<const Sample> sampl
   return absl::OkStatus();
 }
 
+Action Define(CLI::App& app) {
+  using Measure = absl::Status (*)(const Flags&, std::span<const Sample>);
+  const std::map<std::string, Measure> measurements = {{"chain", MeasureChain},
+                                                       {"classify", MeasureClassify},
+                                                       {"filters", MeasureFilters},
+                                                       {"large", MeasureLargePhoto},
+                                                       {"segmenter", MeasureSegmenter}};
+  const auto flags = std::make_shared<Flags>();
+  app.add_option("MEASUREMENT", flags->measurement)->required()->check(CLI::IsMember(measurements));
+  app.add_option("DATA", flags->data)->required();
+  app.add_option("--model", flags->model);
+  app.add_option("--objects", flags->objects, "How many to sample")->check(CLI::PositiveNumber);
+  app.add_flag("--validation", flags->validation,
+               "Samples the training split, for choosing settings");
+  app.add_flag("!--no-peers", flags->peers, "Leaves cv::grabCut out");
+  app.add_option("--set", flags->overrides, "Overrides a setting of the segmenter");
+  return [=]() -> absl::Status {
+    const Split split = flags->validation ? Split::kTrain : Split::kTest;
+    ASSIGN_OR_RETURN(const auto samples, ReadSamples(flags->data, split, flags->objects));
+    return measurements.at(flags->measurement)(*flags, samples);
+  };
+}
+
 }  // namespace
 }  // namespace symbio
 
 int main(int argc, char** argv) {
-  using Measure = absl::Status (*)(const symbio::Flags&, std::span<const symbio::Sample>);
-  const std::map<std::string, Measure> measurements = {{"chain", symbio::MeasureChain},
-                                                       {"classify", symbio::MeasureClassify},
-                                                       {"filters", symbio::MeasureFilters},
-                                                       {"large", symbio::MeasureLargePhoto},
-                                                       {"segmenter", symbio::MeasureSegmenter}};
-  CLI::App app("Times Symbio's stages beside their peers.", "symbio-bench");
-  symbio::Flags flags;
-  app.add_option("MEASUREMENT", flags.measurement)->required()->check(CLI::IsMember(measurements));
-  app.add_option("DATA", flags.data)->required();
-  app.add_option("--model", flags.model);
-  app.add_option("--objects", flags.objects, "How many to sample")->check(CLI::PositiveNumber);
-  app.add_flag("--validation", flags.validation,
-               "Samples the training split, for choosing settings");
-  app.add_flag("!--no-peers", flags.peers, "Leaves cv::grabCut out");
-  app.add_option("--set", flags.overrides, "Overrides a setting of the segmenter");
-  return symbio::RunProgram(app, argc, argv, [&]() -> absl::Status {
-    const symbio::Split split = flags.validation ? symbio::Split::kTrain : symbio::Split::kTest;
-    ASSIGN_OR_RETURN(const auto samples, symbio::ReadSamples(flags.data, split, flags.objects));
-    return measurements.at(flags.measurement)(flags, samples);
-  });
+  return symbio::RunProgram("symbio-bench", "Times Symbio's stages beside their peers.", argc, argv,
+                            symbio::Define);
 }

@@ -1,5 +1,5 @@
 #include <latch>
-#include <optional>
+#include <memory>
 
 #include "common/base/parallel.h"
 #include "common/server/address.h"
@@ -16,7 +16,7 @@ auto Overloaded(const std::string& text) {
 // A pool whose only thread is busy until Finish.
 class BusyPool {
  public:
-  explicit BusyPool(QueueLimits limits) : pool_(std::in_place, 1, limits) {
+  explicit BusyPool(QueueLimits limits) : pool_(std::make_unique<WorkerPool>(1, limits)) {
     EXPECT_TRUE(pool_
                     ->Submit({[this] {
                       started_.count_down();
@@ -42,7 +42,7 @@ class BusyPool {
   std::latch started_{1};
   std::latch released_{1};
   std::string order_;
-  std::optional<WorkerPool> pool_;
+  std::unique_ptr<WorkerPool> pool_;
 };
 
 TEST(WorkerPool, UrgentTasksGoFirstButStarveNone) {

@@ -1,6 +1,8 @@
 """The archive, and the image that the Dockerfile makes of it, shared by all tests."""
 
+import os
 import shutil
+import subprocess
 
 import pytest
 
@@ -12,6 +14,10 @@ from tests.support.servers import ROOT
 
 @pytest.fixture(scope="session")
 def unpacked(tmp_path_factory):
+    probe = "command -v ip curl && unshare --user --map-root-user --net --mount ip link set lo up"
+    if subprocess.run(probe, shell=True, capture_output=True, check=False).returncode != 0:
+        refuse = pytest.fail if os.environ.get("CI") else pytest.skip
+        refuse("stand-in containers need user namespaces, ip and curl")
     folder = tmp_path_factory.mktemp("archive")
     run(ROOT / "deploy/package", folder / "symbio.tar.gz")
     run("tar", "-xf", "symbio.tar.gz", cwd=folder)

@@ -2,15 +2,12 @@
 #pragma once
 
 #include <CLI/CLI.hpp>
-#include <functional>
 
-#include "absl/status/status.h"
+#include "common/server/process.h"
 
 namespace symbio {
 
-// Each adds its flags to `command`, and returns what to run once they are parsed.
-using Action = std::function<absl::Status()>;
-
+// Each adds its flags to `command`.
 Action DefineTrain(CLI::App& command);
 Action DefineEval(CLI::App& command);
 Action DefineClassify(CLI::App& command);

@@ -32,7 +32,7 @@ absl::StatusOr<ClassifyFunction> ConnectTo(const ClientOptions& options) {
       context.set_deadline(deadline);
       if (!authorization.empty()) context.AddMetadata("authorization", authorization);
       v1::ClassifyResponse response;
-      const absl::Status status = FromGrpc(stub->Classify(&context, request, &response));
+      absl::Status status = FromGrpc(stub->Classify(&context, request, &response));
       if (status.ok()) return response;
       if (!status.message().starts_with("overloaded")) return status;
     }

@@ -90,7 +90,7 @@ absl::StatusOr<std::vector<Photo>> ReadCub(const Path& root) {
                                        splits.rows.empty() ? Split::kNone : Split::kTrain);
     if (const Path mask = (mask_folder / name).replace_extension(".png"); IsFile(mask))
       photo.mask = mask;
-    const absl::Status status = describe(id, photo);
+    absl::Status status = describe(id, photo);
     if (!status.ok() && !absl::IsNotFound(status)) return status;
     photo.fault = About(photo.file.string(), status);
   }

@@ -59,20 +59,24 @@ absl::Status WriteDataset(const Flags& flags) {
   return absl::OkStatus();
 }
 
+Action Define(CLI::App& app) {
+  constexpr int kMaxPictures = 1'000'000;
+  app.option_defaults()->always_capture_default();
+  const auto flags = std::make_shared<Flags>();
+  app.add_option("OUT", flags->out, "A new folder")->required();
+  app.add_option("--species", flags->species)->check(CLI::Range(2, kMaxSpecies));
+  app.add_option("--train", flags->train, "Training pictures in all")
+      ->check(CLI::Range(1, kMaxPictures));
+  app.add_option("--test", flags->test, "Test pictures in all")->check(CLI::Range(0, kMaxPictures));
+  app.add_option("--seed", flags->seed);
+  AddThreadsFlag(app, flags->threads);
+  return [flags] { return WriteDataset(*flags); };
+}
+
 }  // namespace
 }  // namespace symbio
 
 int main(int argc, char** argv) {
-  constexpr int kMaxPictures = 1'000'000;
-  CLI::App app("Draws a data set of look-alike creatures.", "symbio-creatures");
-  app.option_defaults()->always_capture_default();
-  symbio::Flags flags;
-  app.add_option("OUT", flags.out, "A new folder")->required();
-  app.add_option("--species", flags.species)->check(CLI::Range(2, symbio::kMaxSpecies));
-  app.add_option("--train", flags.train, "Training pictures in all")
-      ->check(CLI::Range(1, kMaxPictures));
-  app.add_option("--test", flags.test, "Test pictures in all")->check(CLI::Range(0, kMaxPictures));
-  app.add_option("--seed", flags.seed);
-  symbio::AddThreadsFlag(app, flags.threads);
-  return symbio::RunProgram(app, argc, argv, [&] { return symbio::WriteDataset(flags); });
+  return symbio::RunProgram("symbio-creatures", "Draws a data set of look-alike creatures.", argc,
+                            argv, symbio::Define);
 }

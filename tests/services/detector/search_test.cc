@@ -10,7 +10,7 @@
 namespace symbio {
 namespace {
 
-const std::array<cv::Size, 2> kRoots = {{{4, 3}, {3, 3}}};
+std::array<cv::Size, 2> Roots() { return {{{4, 3}, {3, 3}}}; }
 
 TEST(DistanceTransform, AgreesWithBruteForce) {
   Random random = RandomStream(1, 0);
@@ -74,7 +74,7 @@ class Search : public testing::TestWithParam<int> {
 
   Random random_ = RandomStream(GetParam(), 0);
   const PlantedView planted_ = CreatureView(GetParam(), 0.3);
-  const Dpm dpm_ = RandomDpm(kRoots, 2, random_);
+  const Dpm dpm_ = RandomDpm(Roots(), 2, random_);
   const Poses poses_ = MakePoses(dpm_);
   const SearchSpace space_ = SpaceAroundBox(
       planted_.view, dpm_, ProfileSettings("paper")->detector(), OverlapRule::kRelaxed);
@@ -123,7 +123,7 @@ TEST_P(Search, FeaturesTimesWeightsGiveTheScoreInBothPoses) {
 
 TEST(SearchSpace, RootsOverlapTheBoxAndEveryBoxHasOne) {
   Random random = RandomStream(2, 0);
-  const Dpm dpm = RandomDpm(kRoots, 1, random);
+  const Dpm dpm = RandomDpm(Roots(), 1, random);
   const v1::DetectorSettings settings = ProfileSettings("paper")->detector();
   const Image pixels = RandomImage({90, 90}, random);
   int strict_sites = 0;
@@ -132,7 +132,7 @@ TEST(SearchSpace, RootsOverlapTheBoxAndEveryBoxHasOne) {
     const SearchSpace strict = SpaceAroundBox({pixels, box}, dpm, settings, OverlapRule::kStrict);
     for (const Site& site : strict.sites) {
       EXPECT_GE(
-          Overlap(strict.levels[site.level].grid.RootBox(site.at, kRoots[site.component]), box),
+          Overlap(strict.levels[site.level].grid.RootBox(site.at, Roots()[site.component]), box),
           0.7 - 1e-6);
       ++strict_sites;
     }
@@ -143,14 +143,14 @@ TEST(SearchSpace, RootsOverlapTheBoxAndEveryBoxHasOne) {
 
 TEST(SearchSpace, NegativesAvoidObjectsAndExistOnTightCrops) {
   Random random = RandomStream(3, 0);
-  const Dpm dpm = RandomDpm(kRoots, 1, random);
+  const Dpm dpm = RandomDpm(Roots(), 1, random);
   for (const Box object : {Box(10, 10, 60, 60), Box(0, 0, 160, 120)}) {
     const SearchSpace space = NegativeSpace({RandomImage({160, 120}, random), {object}}, dpm,
                                             ProfileSettings("paper")->detector());
     EXPECT_FALSE(space.sites.empty());
     for (const Site& site : space.sites) {
       EXPECT_LE(
-          Overlap(space.levels[site.level].grid.RootBox(site.at, kRoots[site.component]), object),
+          Overlap(space.levels[site.level].grid.RootBox(site.at, Roots()[site.component]), object),
           0.3);
     }
   }
@@ -159,7 +159,7 @@ TEST(SearchSpace, NegativesAvoidObjectsAndExistOnTightCrops) {
 TEST(Detector, RefusesAModelThatWouldReadOutOfBounds) {
   Random random = RandomStream(4, 0);
   const v1::DetectorSettings settings = ProfileSettings("paper")->detector();
-  v1::DetectorModel model = ToMessage(RandomDpm(kRoots, settings.parts(), random), settings);
+  v1::DetectorModel model = ToMessage(RandomDpm(Roots(), settings.parts(), random), settings);
   EXPECT_TRUE(Detector::Create(model).ok());
   model.mutable_components(1)->mutable_parts(0)->set_anchor_x(4);
   EXPECT_THAT(Detector::Create(model), Refused("outside its root"));
