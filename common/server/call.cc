@@ -51,6 +51,12 @@ Call::Call(grpc::CallbackServerContext& context, std::string_view method)
       request_id_(RequestIdFrom(Header(kRequestId))),
       span_(method, Header(kTraceparent)) {}
 
+Call::Call(const Call& stream, std::string_view method)
+    : context_(stream.context_),
+      method_(method),
+      request_id_(stream.request_id_),
+      span_(method, stream.span_.Traceparent()) {}
+
 std::string_view Call::Header(std::string_view name) const {
   const auto found = context_.client_metadata().find({name.data(), name.size()});
   return found == context_.client_metadata().end()

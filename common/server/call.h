@@ -23,6 +23,9 @@ class Call {
   // `method` is the full name, as in "symbio.v1.SymbioService/Classify".
   Call(grpc::CallbackServerContext& context, std::string_view method);
 
+  // One item of a stream, with the stream's request id, and under its span.
+  Call(const Call& stream, std::string_view method);
+
   // Empty if the caller did not send it.
   std::string_view Header(std::string_view name) const;
   const std::string& request_id() const { return request_id_; }

@@ -22,6 +22,9 @@ constexpr int kMaxFailures = 3;
 // How long a call waits for a replica that is connected and has its model.
 constexpr auto kPatience = 1500ms;
 constexpr auto kPause = 25ms;
+// A replica that is connected but fails, or that lets a call expire after this long, is shunned.
+constexpr auto kSuspectAfter = 250ms;
+constexpr auto kShunFor = 10'000ms;
 // Retries may be a tenth of all calls, and this many at once.
 constexpr double kBudgetPerCall = 0.1;
 constexpr double kMaxBudget = 500;
@@ -105,8 +108,10 @@ Lease Replicas::Pick(const std::vector<std::string>& avoided) {
   });
   if (choices.empty()) return nullptr;
   std::ranges::rotate(choices, choices.begin() + turn_++ % choices.size());
-  const std::shared_ptr<Replica> best = *std::ranges::min_element(
-      choices, {}, [](const auto& replica) { return replica->leases.load(); });
+  const std::shared_ptr<Replica> best =
+      *std::ranges::min_element(choices, {}, [now = Clock::now()](const auto& replica) {
+        return std::pair(now < replica->shunned_until.load(), replica->leases.load());
+      });
   ++best->leases;
   return {best.get(), [best](Replica*) { --best->leases; }};
 }
@@ -134,8 +139,14 @@ absl::Status Replicas::Try(const std::function<absl::Status()>& wanted, Lease& l
       avoided.clear();
       continue;
     }
+    const Clock::time_point start = Clock::now();
     status = attempt();
     if (status.ok()) return status;
+    const bool expired = absl::IsDeadlineExceeded(status) || absl::IsDeadlineExceeded(wanted());
+    if (absl::IsInternal(status) || absl::IsResourceExhausted(status) ||
+        (expired && Clock::now() - start > kSuspectAfter)) {
+      lease->shunned_until = Clock::now() + kShunFor;
+    }
     RETURN_IF_ERROR(wanted());
     avoided.push_back(std::exchange(lease, nullptr)->address);
     // A replica that has not loaded the model yet says so at once, and has done no work.

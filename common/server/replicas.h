@@ -19,6 +19,8 @@ struct Replica {
   std::string address;
   std::shared_ptr<grpc::Channel> channel;
   std::atomic<int> leases = 0;
+  // Until then it is used only if no other will do.
+  std::atomic<std::chrono::steady_clock::time_point> shunned_until{};
 };
 
 // Counts as work on its replica while it is held.

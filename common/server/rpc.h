@@ -59,8 +59,6 @@ class LockstepStream : public grpc::ServerBidiReactor<Request, Response> {
   virtual absl::Status Handle(const Request& request, Response& response) = 0;
   virtual Priority PriorityOfNext() const { return Priority::kPatient; }
 
-  grpc::CallbackServerContext& context() { return context_; }
-
   // Sends the status along with the response being prepared.
   void EndAfterAnswer() { last_ = true; }
   bool answering_last() const { return last_; }

@@ -58,7 +58,12 @@ void AddServerFlags(CLI::App& app, ServerFlags& flags) {
       ->transform(CLI::IsMember({"debug", "info", "warning", "error"}, CLI::ignore_case));
   app.add_option("--otlp-endpoint", flags.otlp_endpoint,
                  "Sends traces here by OTLP/gRPC, as in http://collector:4317")
-      ->type_name("URL");
+      ->type_name("URL")
+      ->check([=](const std::string& url) {
+        const bool has_scheme = url.starts_with("http://") || url.starts_with("https://");
+        return has_scheme ? is_address(url.substr(url.find("//") + 2))
+                          : "expected http://HOST:PORT or https://HOST:PORT";
+      });
   app.add_option("--trace-share", flags.trace_share,
                  "The share to trace of calls without a traceparent")
       ->check(Between(0, 1));

@@ -21,20 +21,40 @@ absl::Status Stopping() {
   return absl::UnavailableError("the server is stopping; open a new stream");
 }
 
-class ApiService : public v1::SymbioService::CallbackService {
+absl::Status CheckSize(size_t image_bytes) {
+  if (image_bytes <= kMaxImageBytes) return absl::OkStatus();
+  return InvalidArgument("the image's ", image_bytes, " bytes are past the limit of 64 MiB");
+}
+
+// Classify's request stays as bytes until its caller is known and its turn has come.
+using Api = v1::SymbioService;
+using ApiBase = Api::WithRawCallbackMethod_Classify<
+    Api::WithCallbackMethod_ClassifyStream<Api::WithCallbackMethod_ListModels<Api::Service>>>;
+
+class ApiService : public ApiBase {
  public:
   // `tokens` may be null.
   ApiService(const ModelRegistry& models, const Tokens* tokens, WorkerPool& pool)
       : models_(models), tokens_(tokens), pool_(pool) {}
 
   grpc::ServerUnaryReactor* Classify(grpc::CallbackServerContext* context,
-                                     const v1::ClassifyRequest* request,
-                                     v1::ClassifyResponse* response) override {
+                                     const grpc::ByteBuffer* request_bytes,
+                                     grpc::ByteBuffer* response_bytes) override {
+    const auto answer = [=, this](Call& call) {
+      grpc::ByteBuffer bytes = *request_bytes;
+      v1::ClassifyRequest request;
+      if (!grpc::SerializationTraits<v1::ClassifyRequest>::Deserialize(&bytes, &request).ok())
+        return InvalidArgument("the message is not a ClassifyRequest");
+      v1::ClassifyResponse response;
+      RETURN_IF_ERROR(Answer(call, request, response));
+      bool owned = false;
+      return FromGrpc(grpc::SerializationTraits<v1::ClassifyResponse>::Serialize(
+          response, response_bytes, &owned));
+    };
     return ServeUnary(
         context, pool_,
-        {"symbio.v1.SymbioService/Classify", static_cast<int64_t>(request->image().size()),
-         [=, this](Call& call) { return Admit(call, *request); },
-         [=, this](Call& call) { return Answer(call, *request, *response); }});
+        {"symbio.v1.SymbioService/Classify", static_cast<int64_t>(request_bytes->Length()),
+         [this](Call& call) { return Authenticate(call); }, answer});
   }
 
   grpc::ServerBidiReactor<v1::ClassifyRequest, v1::ClassifyStreamResponse>* ClassifyStream(
@@ -81,11 +101,9 @@ class ApiService : public v1::SymbioService::CallbackService {
     absl::Status Handle(const v1::ClassifyRequest& request,
                         v1::ClassifyStreamResponse& response) override {
       RETURN_IF_ERROR(service_.Authenticate(call()));  // The token may have been withdrawn.
-      Call image(context(), "symbio.v1.SymbioService/ClassifyStream.image");
-      absl::Status status = service_.Admit(image, request);
-      if (status.ok())
-        status = RunHandler(
-            image, [&] { return service_.Answer(image, request, *response.mutable_response()); });
+      Call image(call(), "symbio.v1.SymbioService/ClassifyStream.image");
+      const absl::Status status = RunHandler(
+          image, [&] { return service_.Answer(image, request, *response.mutable_response()); });
       image.End(status);
       if (!status.ok()) {
         response.mutable_error()->set_code(status.raw_code());
@@ -101,15 +119,9 @@ class ApiService : public v1::SymbioService::CallbackService {
     return tokens_ == nullptr ? absl::OkStatus() : tokens_->Check(call.Header("authorization"));
   }
 
-  absl::Status Admit(const Call& call, const v1::ClassifyRequest& request) const {
-    RETURN_IF_ERROR(Authenticate(call));
-    if (request.image().size() <= kMaxImageBytes) return absl::OkStatus();
-    return InvalidArgument("the image's ", request.image().size(),
-                           " bytes are past the limit of 64 MiB");
-  }
-
   absl::Status Answer(Call& call, const v1::ClassifyRequest& request,
                       v1::ClassifyResponse& response) const {
+    RETURN_IF_ERROR(CheckSize(request.image().size()));
     ASSIGN_OR_RETURN(const auto model, models_.Find(request.model()));
     call.SetModel(model->version.name(), model->version.version());
     const auto after_fit = [&](int rounds) {

@@ -1,7 +1,6 @@
 #include "services/coordinator/fleet_backend.h"
 
 #include <algorithm>
-#include <future>
 #include <thread>
 
 #include "symbio/v1/worker.grpc.pb.h"
@@ -10,6 +9,10 @@ namespace symbio {
 namespace {
 
 using std::chrono_literals::operator""ms;
+
+// Shorter than the time for which workers keep an unnamed version. A load that takes longer goes
+// on, and is asked about again.
+constexpr std::chrono::seconds kPrepareTimeout(8);
 
 v1::ModelRef RefOf(const ModelVersion& version) {
   v1::ModelRef model;
@@ -32,7 +35,7 @@ std::vector<std::future<absl::Status>> StartPreparing(const Replicas& service,
   std::vector<std::future<absl::Status>> outcomes;
   for (const std::shared_ptr<Replica>& replica : service.Connected()) {
     const auto pending = std::make_shared<Pending>(v1::WorkerService::NewStub(replica->channel));
-    pending->context.set_deadline(std::chrono::system_clock::now() + 30'000ms);
+    pending->context.set_deadline(std::chrono::system_clock::now() + kPrepareTimeout);
     *pending->request.mutable_model() = RefOf(version);
     outcomes.push_back(pending->outcome.get_future());
     pending->stub->async()->Prepare(&pending->context, &pending->request, &pending->response,
@@ -79,8 +82,18 @@ absl::StatusOr<StageSource> FleetBackend::Prepare(const ModelVersion& version, Q
   };
 }
 
-void FleetBackend::Keep(const ModelVersion& version) {
-  for (const Replicas* service : services()) StartPreparing(*service, version);
+std::vector<absl::Status> FleetBackend::Keep(const std::vector<ModelVersion>& versions) {
+  std::vector<absl::Status> lapses;
+  for (std::future<absl::Status>& outcome : std::exchange(keeping_, {})) {
+    if (outcome.wait_for(0ms) != std::future_status::ready) continue;
+    const absl::Status status = outcome.get();
+    if (!status.ok() && !absl::IsUnavailable(status)) lapses.push_back(status);
+  }
+  for (const ModelVersion& version : versions) {
+    for (const Replicas* service : services())
+      std::ranges::move(StartPreparing(*service, version), std::back_inserter(keeping_));
+  }
+  return lapses;
 }
 
 }  // namespace symbio

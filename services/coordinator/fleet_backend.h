@@ -1,5 +1,7 @@
 #pragma once
 
+#include <future>
+
 #include "services/coordinator/model_registry.h"
 #include "services/coordinator/remote_stages.h"
 
@@ -12,12 +14,13 @@ class FleetBackend : public Backend {
   explicit FleetBackend(Fleet fleet);
 
   absl::StatusOr<StageSource> Prepare(const ModelVersion& version, Quorum quorum) override;
-  void Keep(const ModelVersion& version) override;
+  std::vector<absl::Status> Keep(const std::vector<ModelVersion>& versions) override;
 
  private:
   std::array<Replicas*, 4> services() const;
 
   Fleet fleet_;
+  std::vector<std::future<absl::Status>> keeping_;
 };
 
 }  // namespace symbio

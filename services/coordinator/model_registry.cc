@@ -75,23 +75,30 @@ absl::StatusOr<ModelVersion> ModelRegistry::OpenWhole(const Path& folder) {
   return checked.version;
 }
 
-absl::StatusOr<ModelRegistry::Served> ModelRegistry::Prepare(const Path& folder, Quorum quorum) {
+absl::StatusOr<ModelRegistry::Served> ModelRegistry::Prepare(const Path& folder,
+                                                             const Served& current) {
+  // With nothing to fall back on, one replica that lags must not keep the model from serving.
+  const Quorum quorum = current == nullptr ? Quorum::kOne : Quorum::kAll;
   ASSIGN_OR_RETURN(ModelVersion version, OpenWhole(folder));
   for (const Served& served : prepared_) {
-    if (served->version.folder() == folder && served->version.digest() == version.digest())
-      return served;
+    if (served->version.folder() != folder || served->version.digest() != version.digest())
+      continue;
+    if (served != current && served->reached < quorum) {
+      RETURN_IF_ERROR(backend_.Prepare(version, quorum).status());
+      served->reached = quorum;
+    }
+    return served;
   }
   ASSIGN_OR_RETURN(StageSource stages, backend_.Prepare(version, quorum));
-  return *prepared_.insert(std::make_shared<ServedModel>(std::move(version), std::move(stages)))
+  return *prepared_
+              .insert(std::make_shared<ServedModel>(std::move(version), std::move(stages), quorum))
               .first;
 }
 
 // The first of `candidates` that is ready, but none that comes after `current`.
 ModelRegistry::Served ModelRegistry::Choose(const std::vector<Path>& candidates, Served current) {
   for (const Path& folder : candidates) {
-    // With nothing to fall back on, one replica that lags must not keep the model from serving.
-    const absl::StatusOr<Served> served =
-        Prepare(folder, current == nullptr ? Quorum::kOne : Quorum::kAll);
+    const absl::StatusOr<Served> served = Prepare(folder, current);
     if (served.ok()) return *served;
     faults_.push_back(served.status());
     if (absl::IsUnavailable(served.status()) ||
@@ -127,8 +134,20 @@ ModelRegistry::Aliases ModelRegistry::Update(const std::string& name,
   return aliases;
 }
 
+// A model whose own folder cannot be read has not been removed.
+void ModelRegistry::KeepUnlisted(const Table& before, Table& next) {
+  for (const auto& [name, aliases] : before) {
+    const Served& served = aliases.at("");
+    if (served == nullptr || (next.contains(name) && next[name][""] != nullptr)) continue;
+    const absl::Status listed = ListFolder(served->version.folder().parent_path()).status();
+    if (listed.ok() || absl::IsNotFound(listed)) continue;
+    faults_.push_back(listed);
+    next[name] = aliases;
+  }
+}
+
 absl::Status ModelRegistry::Refresh() {
-  const std::vector<absl::Status> known_faults = std::exchange(faults_, {});
+  const std::vector<absl::Status> known_faults = std::exchange(faults_, lapses_);
   if (const absl::Status status = ReloadConfig(); !status.ok()) faults_.push_back(status);
   const std::shared_ptr<const Table> before = table();
   Table next;
@@ -136,6 +155,7 @@ absl::Status ModelRegistry::Refresh() {
     for (const auto& [name, policy] : config_.models()) models->try_emplace(name);
     for (const auto& [name, folders] : *models)
       next[name] = Update(name, folders, before->contains(name) ? before->at(name) : Aliases());
+    KeepUnlisted(*before, next);
     std::erase_if(checked_, [](const auto& entry) { return !IsFolder(entry.first); });
   } else {
     faults_.push_back(models.status());  // A volume that falters must not take the models down.
@@ -148,7 +168,9 @@ absl::Status ModelRegistry::Refresh() {
   Publish(std::move(next));
   if (const auto now = std::chrono::steady_clock::now(); now - kept_ > kKeepEvery) {
     kept_ = now;
-    for (const Served& served : prepared_) backend_.Keep(served->version);
+    std::vector<ModelVersion> versions;
+    for (const Served& served : prepared_) versions.push_back(served->version);
+    lapses_ = backend_.Keep(versions);
   }
   return faults_.empty() ? absl::OkStatus() : faults_.front();
 }
@@ -180,10 +202,11 @@ void ModelRegistry::Publish(Table table) {
   metrics.rollout_faults.Set(faults_.size());
   const std::scoped_lock lock(mutex_);
   table_ = std::make_shared<Table>(std::move(table));
-  readiness_ = !prepared_.empty() && !lacks_named
+  readiness_ = !prepared_.empty() && (was_ready_ || !lacks_named)
                    ? absl::OkStatus()
                    : absl::UnavailableError(faults_.empty() ? "there is no model, as NAME/VERSION/"
                                                             : faults_.front().message());
+  was_ready_ |= readiness_.ok();
 }
 
 std::shared_ptr<const ModelRegistry::Table> ModelRegistry::table() const {

@@ -29,13 +29,17 @@ class Backend {
 
   // Makes a version ready for calls. UNAVAILABLE means that the fault is not the version's.
   virtual absl::StatusOr<StageSource> Prepare(const ModelVersion& version, Quorum quorum) = 0;
-  // Called every few seconds for each version that is served.
-  virtual void Keep(const ModelVersion& /*version*/) {}
+  // Called every few seconds with the versions that are served. Returns why replicas lack them, as
+  // far as that is known without waiting.
+  virtual std::vector<absl::Status> Keep(const std::vector<ModelVersion>& /*versions*/) {
+    return {};
+  }
 };
 
 struct ServedModel {
   ModelVersion version;
   StageSource stages;
+  mutable Quorum reached;  // Refresh's own.
 };
 
 // Decides which version each name stands for. A name moves to another version only once that one is
@@ -58,7 +62,7 @@ class ModelRegistry {
 
   v1::ListModelsResponse List() const;
 
-  // OK while a model is served, and every model that the config names.
+  // OK while a model is served. The first time, every model that the config names must be.
   absl::Status Readiness() const;
 
  private:
@@ -73,9 +77,10 @@ class ModelRegistry {
   };
 
   absl::StatusOr<ModelVersion> OpenWhole(const Path& folder);
-  absl::StatusOr<Served> Prepare(const Path& folder, Quorum quorum);
+  absl::StatusOr<Served> Prepare(const Path& folder, const Served& current);
   Served Choose(const std::vector<Path>& candidates, Served current);
   Aliases Update(const std::string& name, const std::vector<Path>& folders, const Aliases& before);
+  void KeepUnlisted(const Table& before, Table& next);
   void Publish(Table table);
   std::shared_ptr<const Table> table() const;
 
@@ -88,7 +93,9 @@ class ModelRegistry {
   std::map<Path, Checked> checked_;
   std::set<Served> prepared_;
   std::vector<absl::Status> faults_;
+  std::vector<absl::Status> lapses_;  // From the backend's last Keep.
   std::chrono::steady_clock::time_point kept_;
+  bool was_ready_ = false;
 
   mutable std::mutex mutex_;
   std::shared_ptr<const Table> table_ = std::make_shared<Table>();

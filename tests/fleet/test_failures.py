@@ -160,3 +160,12 @@ def test_an_aged_connection_is_replaced_without_breaking_its_stream(cluster, req
     feed.put(requests[0])
     assert next(stream) == first
     feed.put(None)
+
+
+def test_a_connected_replica_that_does_no_work_is_avoided(cluster, requests):
+    cluster.start_workers()
+    hung = cluster.start("classifier")
+    coordinator = cluster.start_coordinator("--keepalive-seconds=600")
+    hung.process.send_signal(signal.SIGSTOP)
+    codes = [code_of(coordinator.stub.Classify, requests[0], timeout=2).name for _ in range(8)]
+    assert sorted(codes) == ["DEADLINE_EXCEEDED", *["OK"] * 7]

@@ -98,6 +98,14 @@ def test_a_call_can_be_followed_through_logs_and_traces(cluster, requests):
     assert sorted(children) == ["Encode", "Fit", "Score", "Segment"]
 
 
+def test_a_streams_images_share_its_request_id(model, requests):
+    with servers.serve("--model", model) as server:
+        stream = server.stub.ClassifyStream(iter(requests[:2]))
+        assert len(list(stream)) == 2
+        ids = [line["request_id"] for line in lines(server) if "request_id" in line]
+        assert ids == [dict(stream.trailing_metadata())["x-request-id"]] * 3
+
+
 def test_a_callers_text_stays_text_in_the_log(model, photo):
     name = 'x"}\n{"level":"critical'
     with servers.serve("--model", model) as server:
@@ -127,6 +135,7 @@ def test_variables_set_flags_and_flags_override_them(model):
         ("SYMBIO_THREADS", "many", 2, "--threads"),
         ("SYMBIO_DRAIN_SECONDS", "nan", 2, "--drain-seconds"),
         ("SYMBIO_ADMIN", "9090", 2, "HOST:PORT"),
+        ("SYMBIO_OTLP_ENDPOINT", "collector", 2, "http://HOST:PORT"),
         ("SYMBIO_TOKEN_FILE", "absent", 1, "absent"),
         ("SYMBIO_CONFIG", "absent", 1, "absent"),
         ("SYMBIO_TLS_CERT", "absent", 1, "together"),

@@ -156,3 +156,21 @@ def test_a_broken_model_is_never_stood_in_for(variants, model, requests, tmp_pat
             for name in ("", "m", "sound")
         ]
         assert codes == ["INVALID_ARGUMENT", "UNAVAILABLE", "OK"]
+
+
+def test_new_names_neither_hurry_a_rollout_nor_end_readiness(cluster, variants, requests, tmp_path):
+    full, stale, config = tmp_path / "full", tmp_path / "stale", tmp_path / "config.json"
+    for folder, version in ((full, 1), (full, 2), (stale, 1)):
+        install(variants, version, folder)
+    config.write_text('{"models": {"m": {"version": 1}}}')
+    cluster.models = full
+    cluster.start_workers()
+    cluster.start("encoder", models=stale)
+    coordinator = cluster.start_coordinator("--config", config)
+    config.write_text('{"models": {"m": {"aliases": {"canary": 2}}, "absent": {}}}')
+    eventually(lambda: live(coordinator, "canary") == 2)
+    # The absent model, the bare name that waits, and the replica that lacks the canary.
+    eventually(lambda: coordinator.metric("rollout_faults") == 3)
+    assert (live(coordinator), coordinator.admin("/readyz")[0]) == (1, 200)
+    for _ in range(4):
+        assert coordinator.stub.Classify(named(requests[0], "m@canary")).model_version == 2

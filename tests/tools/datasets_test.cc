@@ -68,6 +68,16 @@ TEST(Datasets, ReadsCubByIdFromTheFolderAbove) {
   EXPECT_THAT(photos[2], FieldsAre(folder.path() / "cub/images/b/x y.jpg", Split::kTest,
                                    ElementsAre(FieldsAre("Gull", Box(5, 6, 7, 8), 0)),
                                    ElementsAre(), "", absl::OkStatus()));
+
+  for (const char* header : {"image_id,x,y,w,h", "ID\tLeft\tTop\tWidth\tHeight",
+                             "id box_x box_y box_w box_h", "Boxes"}) {
+    folder.Write("cub/bounding_boxes.txt", absl::StrCat(header, "\n4.0 1 2 3 4"));
+    EXPECT_EQ(ReadDataset(folder.path()).value().front().objects.front().box, Box(1, 2, 3, 4));
+  }
+  for (const char* header : {"id,xmin,ymin,xmax,ymax", "id x1 y1 x2 y2", "id;width;height;x;y"}) {
+    folder.Write("cub/bounding_boxes.txt", absl::StrCat(header, "\n4 1 2 3 4"));
+    EXPECT_THAT(ReadDataset(folder.path()), Refused("must be id, x, y, width and height"));
+  }
 }
 
 constexpr std::string_view kAnnotation = R"(<annotation>

@@ -1,3 +1,4 @@
+#include <cstdlib>
 #include <memory>
 
 #include "services/coordinator/api_service.h"
@@ -27,10 +28,14 @@ Action DefineServe(CLI::App& command) {
   const auto flags = std::make_shared<ApiFlags>();
   flags->server.models = "models";
   flags->server.listen = "127.0.0.1:50051";
-  CLI::Option* model = command.add_option("--model", flags->model, kModelHelp)->type_name("MODEL");
+  command.add_option("--model", flags->model, kModelHelp)->type_name("MODEL");
   AddApiFlags(command, *flags);
-  model->excludes("--models");
-  return [flags] { return Run(*flags); };
+  return [flags, &command] {
+    const size_t from_variable = std::getenv("SYMBIO_MODELS") == nullptr ? 0 : 1;
+    if (!flags->model.empty() && command.count("--models") > from_variable)
+      return UsageError(InvalidArgument("--model excludes --models"));
+    return Run(*flags);
+  };
 }
 
 }  // namespace symbio

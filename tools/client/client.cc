@@ -15,6 +15,7 @@ namespace symbio {
 absl::StatusOr<ClassifyFunction> ConnectTo(const ClientOptions& options) {
   constexpr std::chrono::minutes kDeadline(2);
   constexpr std::chrono::milliseconds kPause(250);
+  constexpr int kMaxReconnections = 2;
   std::string authorization;
   if (!options.token_file.empty()) {
     ASSIGN_OR_RETURN(const std::vector<std::string> tokens, ReadTokens(options.token_file));
@@ -26,6 +27,7 @@ absl::StatusOr<ClassifyFunction> ConnectTo(const ClientOptions& options) {
   const auto stub =
       std::make_shared<v1::SymbioService::Stub>(OpenChannel(options.target, {credentials}));
   return [=](const v1::ClassifyRequest& request) -> absl::StatusOr<v1::ClassifyResponse> {
+    int reconnections = 0;
     for (const auto deadline = std::chrono::system_clock::now() + kDeadline;;
          std::this_thread::sleep_for(kPause)) {
       grpc::ClientContext context;
@@ -34,7 +36,8 @@ absl::StatusOr<ClassifyFunction> ConnectTo(const ClientOptions& options) {
       v1::ClassifyResponse response;
       absl::Status status = FromGrpc(stub->Classify(&context, request, &response));
       if (status.ok()) return response;
-      if (!status.message().starts_with("overloaded")) return status;
+      const bool passing = absl::IsUnavailable(status) && reconnections++ < kMaxReconnections;
+      if (!passing && !status.message().starts_with("overloaded")) return status;
     }
   };
 }

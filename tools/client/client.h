@@ -18,7 +18,8 @@ struct ClientOptions {
   Path token_file;  // Its first token is sent.
 };
 
-// Calls SymbioService.Classify, and waits its turn while the server is overloaded.
+// Calls SymbioService.Classify, tries again if the connection breaks, and waits its turn while the
+// server is overloaded.
 absl::StatusOr<ClassifyFunction> ConnectTo(const ClientOptions& options);
 
 }  // namespace symbio

@@ -1,6 +1,7 @@
 // The layout of CUB-200-2011: text tables keyed by image id.
 #include <algorithm>
 #include <array>
+#include <regex>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
@@ -47,6 +48,25 @@ absl::StatusOr<Box> BoxOf(int64_t id, const Table& boxes) {
   return Box(numbers[0], numbers[1], numbers[2], numbers[3]);
 }
 
+// A header such as "id,xmin,ymin,xmax,ymax" shows that the numbers mean something else.
+absl::Status CheckBoxHeader(const Path& file) {
+  ASSIGN_OR_RETURN(const std::vector<Line> lines, ReadLines(file));
+  for (const Line& line : lines) {
+    if (absl::ascii_isdigit(line.text.front())) break;
+    const std::string header = absl::AsciiStrToLower(line.text);
+    static const std::regex kColumns(R"((\b|_)(x|xmin|x_min|x1|left)\b)");
+    static const std::regex kExpected(
+        R"((x|xmin|x_min|x1|left)\W+\w*(y|ymin|y_min|y1|top)\W+\w*(w|width)\W+\w*(h|height)\W*$)");
+    if (header.size() < 200 && std::regex_search(header, kColumns) &&
+        !std::regex_search(header, kExpected)) {
+      return InvalidArgument(file.string(), ":", line.number,
+                             ": the columns must be id, x, y, width and height, not '", line.text,
+                             "'");
+    }
+  }
+  return absl::OkStatus();
+}
+
 absl::StatusOr<Split> SplitOf(int64_t id, const Table& splits) {
   if (splits.rows.empty()) return Split::kNone;
   ASSIGN_OR_RETURN(const TableRow* row, splits.Find(id));
@@ -66,6 +86,7 @@ absl::StatusOr<std::vector<Photo>> ReadCub(const Path& root) {
   ASSIGN_OR_RETURN(const Table labels, Read(EntryOf(root, "image_class_labels.txt"), 1));
   ASSIGN_OR_RETURN(const Table classes, Read(EntryOf(root, "classes.txt"), 1));
   ASSIGN_OR_RETURN(const Table boxes, Read(EntryOf(root, "bounding_boxes.txt"), 4));
+  RETURN_IF_ERROR(CheckBoxHeader(boxes.file));
   Table splits;
   if (const Path file = EntryOf(root, "train_test_split.txt"); IsFile(file)) {
     ASSIGN_OR_RETURN(splits, Read(file, 1));

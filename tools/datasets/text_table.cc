@@ -7,6 +7,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_replace.h"
+#include "absl/strings/strip.h"
 #include "common/base/text.h"
 
 namespace symbio {
@@ -40,7 +41,8 @@ std::optional<Record> SplitRow(std::string_view line, int fields) {
   line = Trim(line, kSeparators);
   const size_t id_end = std::min(line.size(), line.find_first_of(kSeparators));
   Record record;
-  if (!absl::SimpleAtoi(Unquote(line.substr(0, id_end)), &record.id)) return std::nullopt;
+  if (!absl::SimpleAtoi(absl::StripSuffix(Unquote(line.substr(0, id_end)), ".0"), &record.id))
+    return std::nullopt;
   const std::string_view rest = Trim(line.substr(id_end), kSeparators);
   if (rest.empty()) return record;
   // What follows the id separates the other fields too. Only a comma that does not is decimal.
