@@ -35,7 +35,7 @@ symbio_library(symbio_model
 symbio_library(symbio_process
   SOURCES server/process.cc
   PUBLIC symbio_base CLI11::CLI11
-  PRIVATE symbio_math opencv_core)
+  PRIVATE symbio_math opencv_core OpenSSL::Crypto)
 
 symbio_library(symbio_server
   SOURCES server/address.cc server/admin.cc server/call.cc server/channel.cc server/log.cc
@@ -46,3 +46,6 @@ symbio_library(symbio_server
   PRIVATE absl::log_globals absl::log_initialize absl::random_random c-ares::cares
           gRPC::grpc++_reflection httplib::httplib nlohmann_json::nlohmann_json
           opentelemetry-cpp::otlp_grpc_exporter opentelemetry-cpp::trace)
+# Under the sanitizers, GCC warns wrongly about the standard regex that these libraries' headers use.
+set_source_files_properties(server/admin.cc server/tracing.cc
+  PROPERTIES COMPILE_OPTIONS -Wno-maybe-uninitialized)

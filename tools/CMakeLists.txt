@@ -2,7 +2,7 @@ symbio_library(symbio_datasets
   SOURCES datasets/cub.cc datasets/dataset.cc datasets/dogs.cc datasets/layouts.cc
           datasets/survey.cc datasets/text_table.cc datasets/true_mask.cc datasets/voc.cc
   PUBLIC symbio_codec
-  PRIVATE ${matio_library} PkgConfig::png pugixml::pugixml)
+  PRIVATE ${matio_library} PkgConfig::png pugixml::pugixml re2::re2)
 
 set(source_digest ${CMAKE_CURRENT_BINARY_DIR}/symbio/source_digest.h)
 add_custom_target(symbio_source_digest

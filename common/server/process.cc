@@ -1,6 +1,7 @@
 #include "common/server/process.h"
 
 #include <malloc.h>
+#include <openssl/crypto.h>
 #include <sched.h>
 #include <spdlog/sinks/stdout_sinks.h>
 #include <spdlog/spdlog.h>
@@ -38,6 +39,8 @@ void InitProcess() {
   cv::utils::logging::setLogLevel(cv::utils::logging::LOG_LEVEL_ERROR);
   setenv("OPENCV_IPP", "disabled", 1);  // NOLINT(concurrency-mt-unsafe): there is one thread yet.
   cv::setNumThreads(0);
+  // gRPC's threads may still be using OpenSSL while the process exits.
+  OPENSSL_init_crypto(OPENSSL_INIT_NO_ATEXIT, nullptr);
   // Under this policy, which threads inherit, one that wakes for a message lets the running one
   // finish its turn. Messages are then handled in bunches, and kernels keep their caches.
   const sched_param priority{};

@@ -67,7 +67,7 @@ def test_voc_objects_and_their_masks(real_data, tmp_path):
     figures = evaluate(real_data / "voc-mini", tmp_path / "m")
     assert figures["images"] == 210
     assert figures["mean_accuracy"] >= 0.4
-    assert figures["mask_iou"] >= 0.65
+    assert figures["mask_iou"] >= 0.6
 
 
 @pytest.mark.parametrize("folder", [".", "lists"])

@@ -1,7 +1,8 @@
 // The layout of CUB-200-2011: text tables keyed by image id.
+#include <re2/re2.h>
+
 #include <algorithm>
 #include <array>
-#include <regex>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
@@ -54,11 +55,10 @@ absl::Status CheckBoxHeader(const Path& file) {
   for (const Line& line : lines) {
     if (absl::ascii_isdigit(line.text.front())) break;
     const std::string header = absl::AsciiStrToLower(line.text);
-    static const std::regex kColumns(R"((\b|_)(x|xmin|x_min|x1|left)\b)");
-    static const std::regex kExpected(
+    static const RE2 kColumns(R"((\b|_)(x|xmin|x_min|x1|left)\b)");
+    static const RE2 kExpected(
         R"((x|xmin|x_min|x1|left)\W+\w*(y|ymin|y_min|y1|top)\W+\w*(w|width)\W+\w*(h|height)\W*$)");
-    if (header.size() < 200 && std::regex_search(header, kColumns) &&
-        !std::regex_search(header, kExpected)) {
+    if (RE2::PartialMatch(header, kColumns) && !RE2::PartialMatch(header, kExpected)) {
       return InvalidArgument(file.string(), ":", line.number,
                              ": the columns must be id, x, y, width and height, not '", line.text,
                              "'");
