@@ -18,8 +18,13 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 BUILD = ROOT / "build"
 PASSED = Path(os.environ["SYMBIO_CACHE"]) / "clang-tidy"
-# The environment's compiler finds its headers without being told, and clang-tidy does not.
-CLANG_TIDY = ("clang-tidy", "--quiet", f"-p={BUILD}", f"--extra-arg=-idirafter{sys.prefix}/include")
+CLANG_TIDY = (
+    "clang-tidy",
+    "--quiet",
+    f"-p={BUILD}",
+    f"--extra-arg=-idirafter{sys.prefix}/include",  # The compiler finds these without being told.
+    "--extra-arg=-Wno-unknown-warning-option",  # Some are GCC's own.
+)
 
 
 def files(*patterns: str) -> list[str]:

@@ -169,6 +169,7 @@ absl::Status ModelRegistry::Refresh() {
   if (const auto now = std::chrono::steady_clock::now(); now - kept_ > kKeepEvery) {
     kept_ = now;
     std::vector<ModelVersion> versions;
+    versions.reserve(prepared_.size());
     for (const Served& served : prepared_) versions.push_back(served->version);
     lapses_ = backend_.Keep(versions);
   }
