@@ -142,7 +142,8 @@ absl::Status Replicas::Try(const std::function<absl::Status()>& wanted, Lease& l
     const Clock::time_point start = Clock::now();
     status = attempt();
     if (status.ok()) return status;
-    const bool expired = absl::IsDeadlineExceeded(status) || absl::IsDeadlineExceeded(wanted());
+    // A caller whose deadline passes may cancel a moment before it passes here.
+    const bool expired = absl::IsDeadlineExceeded(status) || !wanted().ok();
     if (absl::IsInternal(status) || absl::IsResourceExhausted(status) ||
         (expired && Clock::now() - start > kSuspectAfter)) {
       lease->shunned_until = Clock::now() + kShunFor;
