@@ -35,8 +35,10 @@ def test_a_lost_replica_fails_no_call(cluster, requests, blow):
     with Load(coordinator.stub, requests, same_answers(coordinator.stub, requests)) as load:
         for turn, worker in enumerate(WORKERS * (5 if LONG else 1)):
             victim = cluster.replicas[worker][turn // len(WORKERS) % 2]
-            victim.process.send_signal(blow)
+            victim.process.send_signal(signal.SIGSTOP)
             if blow == signal.SIGKILL:
+                load.advance(10)  # So that it dies with calls in hand.
+                victim.process.kill()
                 victim.process.wait()
                 load.advance()
                 victim = victim.restart()
