@@ -1,6 +1,6 @@
 symbio_library(symbio_datasets
   SOURCES datasets/cub.cc datasets/dataset.cc datasets/dogs.cc datasets/layouts.cc
-          datasets/survey.cc datasets/text_table.cc datasets/true_mask.cc datasets/voc.cc
+          datasets/part_points.cc datasets/survey.cc datasets/text_table.cc datasets/true_mask.cc datasets/voc.cc
   PUBLIC symbio_codec
   PRIVATE ${matio_library} PkgConfig::png pugixml::pugixml re2::re2)
 

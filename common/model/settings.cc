@@ -2,6 +2,7 @@
 
 #include <google/protobuf/text_format.h>
 
+#include <algorithm>
 #include <vector>
 
 #include "absl/log/absl_check.h"
@@ -9,6 +10,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
+#include "common/base/lines.h"
 
 namespace symbio {
 namespace {
@@ -88,13 +90,30 @@ std::string FieldNames(const google::protobuf::Descriptor& type) {
   return names;
 }
 
-// Sets a number or a flag, or adds to a list of numbers. Returns false if `text` is not one.
+// What `field` takes, for messages.
+std::string Choices(const FieldDescriptor* field) {
+  if (field->enum_type() == nullptr) return absl::StrCat(field->type_name(), " values");
+  std::string names = "one of ";
+  for (int i = 0; i < field->enum_type()->value_count(); ++i) {
+    absl::StrAppend(&names, i > 0 ? ", " : "", field->enum_type()->value(i)->name());
+  }
+  return absl::AsciiStrToLower(names);
+}
+
+// Sets a field, or adds to a list. Returns false if `text` is not one of its values.
 bool Parse(std::string_view text, const FieldDescriptor* field, Message& message) {
   const google::protobuf::Reflection& access = *message.GetReflection();
   if (field->cpp_type() == FieldDescriptor::CPPTYPE_BOOL) {
     bool flag = false;
     if (!absl::SimpleAtob(text, &flag)) return false;
     access.SetBool(&message, field, flag);
+  } else if (field->enum_type() != nullptr) {
+    const auto* value = field->enum_type()->FindValueByName(absl::AsciiStrToUpper(text));
+    if (value == nullptr) return false;
+    access.SetEnum(&message, field, value);
+  } else if (field->cpp_type() == FieldDescriptor::CPPTYPE_STRING) {
+    if (!CheckUtf8(text).ok()) return false;
+    access.AddString(&message, field, std::string(absl::StripAsciiWhitespace(text)));
   } else if (field->cpp_type() == FieldDescriptor::CPPTYPE_INT32) {
     int number = 0;
     if (!absl::SimpleAtoi(text, &number)) return false;
@@ -123,6 +142,20 @@ std::vector<float> Numbers(const Message& message, const FieldDescriptor* field)
   return numbers;
 }
 
+std::string ValueText(const Message& message, const FieldDescriptor* field) {
+  const google::protobuf::Reflection& access = *message.GetReflection();
+  switch (field->cpp_type()) {
+    case FieldDescriptor::CPPTYPE_BOOL:
+      return access.GetBool(message, field) ? "true" : "false";
+    case FieldDescriptor::CPPTYPE_ENUM:
+      return absl::AsciiStrToLower(access.GetEnum(message, field)->name());
+    case FieldDescriptor::CPPTYPE_STRING:
+      return absl::StrJoin(access.GetRepeatedFieldRef<std::string>(message, field), ",");
+    default:
+      return absl::StrJoin(Numbers(message, field), ",");
+  }
+}
+
 absl::Status CheckRanges(const Message& settings, const std::string& prefix) {
   constexpr int kMaxListLength = 16;
   const google::protobuf::Descriptor& type = *settings.GetDescriptor();
@@ -136,7 +169,7 @@ absl::Status CheckRanges(const Message& settings, const std::string& prefix) {
     if (!field->options().HasExtension(v1::range)) continue;
     const v1::Range& range = field->options().GetExtension(v1::range);
     const std::vector<float> numbers = Numbers(settings, field);
-    if (numbers.empty() || numbers.size() > kMaxListLength) {
+    if ((numbers.empty() && !range.may_be_empty()) || numbers.size() > kMaxListLength) {
       return InvalidArgument(name, " must list 1 to ", kMaxListLength, " numbers");
     }
     for (const float number : numbers) {
@@ -190,12 +223,14 @@ absl::Status Override(std::string_view assignment, v1::Settings& settings) {
   }
   const std::string_view value = assignment.substr(equals + 1);
   std::vector<std::string_view> items = {absl::StripAsciiWhitespace(value)};
-  if (field->is_repeated())
-    items = absl::StrSplit(value, absl::ByAnyChar("[], "), absl::SkipEmpty());
+  if (field->is_repeated()) {
+    const bool words = field->cpp_type() == FieldDescriptor::CPPTYPE_STRING;
+    items = absl::StrSplit(value, absl::ByAnyChar(words ? "[]," : "[], "), absl::SkipWhitespace());
+  }
   message->GetReflection()->ClearField(message, field);
   for (const std::string_view item : items) {
     if (!Parse(item, field, *message)) {
-      return InvalidArgument(path, " takes ", field->type_name(), " values, not '", item, "'");
+      return InvalidArgument(path, " takes ", Choices(field), ", not '", item, "'");
     }
   }
   return absl::OkStatus();
@@ -210,12 +245,8 @@ std::vector<std::string> Assignments(const Message& settings) {
       for (const std::string& inner : Assignments(access.GetMessage(settings, field))) {
         assignments.push_back(absl::StrCat(field->name(), ".", inner));
       }
-    } else if (field->cpp_type() == FieldDescriptor::CPPTYPE_BOOL) {
-      assignments.push_back(
-          absl::StrCat(field->name(), access.GetBool(settings, field) ? "=true" : "=false"));
     } else {
-      assignments.push_back(
-          absl::StrCat(field->name(), "=", absl::StrJoin(Numbers(settings, field), ",")));
+      assignments.push_back(absl::StrCat(field->name(), "=", ValueText(settings, field)));
     }
   }
   return assignments;
@@ -228,6 +259,18 @@ absl::Status Validate(const v1::Settings& settings) {
   const v1::EncoderSettings& encoder = settings.encoder();
   if (encoder.sift().gaussians() + encoder.colour().gaussians() + encoder.lab().words() == 0) {
     return InvalidArgument("the encoder's settings leave out every descriptor");
+  }
+  const v1::FinderSettings& finder = settings.finder();
+  if (finder.passes() > 0 && (finder.trees() == 0 || finder.max_photos() == 0)) {
+    return InvalidArgument("a finder needs finder.trees and finder.max_photos above 0");
+  }
+  const int annotated = settings.detector().part_points_size();
+  const auto& searched = settings.search().parts();
+  if (annotated > (searched.empty() ? settings.detector().parts() : std::ranges::min(searched))) {
+    return InvalidArgument("detector.part_points lists more parts than the model has");
+  }
+  if (settings.fit().given_parts() && annotated == 0) {
+    return InvalidArgument("fit.given_parts needs detector.part_points");
   }
   return absl::OkStatus();
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -17,6 +18,10 @@ struct LabelledObject {
   Box box;  // As the data gives it: not yet checked against the photo.
   // The object's index in its photo's mask. 0 if the mask is a grey picture of this object alone.
   int mask_index = 0;
+  // False if the data gives only a label. SurveyPhotos then makes `box` the whole photo.
+  bool boxed = true;
+  // Its annotated points that are visible, by name in lower case.
+  std::map<std::string, cv::Point2d> points;
 };
 
 struct Photo {
@@ -26,6 +31,7 @@ struct Photo {
   std::vector<Box> difficult;  // Objects that count neither for nor against.
   Path mask;                   // Empty if the data has none for this photo.
   absl::Status fault;          // Why its annotation cannot be used, if so.
+  std::string group;           // Photos of one group show one individual. Empty for none.
 };
 
 // Recognises the layout of CUB-200-2011, Stanford Dogs or PASCAL VOC in `folder`, or in the one

@@ -25,6 +25,7 @@ absl::Status Examine(SoundPhoto& photo) {
   RETURN_IF_ERROR(photo.fault);
   ASSIGN_OR_RETURN(const std::string bytes, ReadFile(photo.file));
   photo.fingerprint = Fingerprint(bytes);
+  photo.kin = photo.fingerprint;
   ASSIGN_OR_RETURN(photo.size, About(photo.file.string(), CheckPixels(bytes)));
   return absl::OkStatus();
 }

@@ -11,6 +11,9 @@ namespace symbio {
 struct SoundPhoto : Photo {
   uint64_t fingerprint = 0;  // Of the file's bytes.
   cv::Size size;
+  // The same for copies of a photo and for photos of one group, which must share a split and a
+  // fold. It is the least of their fingerprints.
+  uint64_t kin = 0;
 };
 
 struct Survey {
