@@ -1,7 +1,8 @@
 # Writes OUTPUT, a header with a digest of each part of the code that training runs, so that a
 # stored stage is never reused by code that would compute it differently.
 set(Shared common/base common/image common/learning common/math common/stages environment.yml
-    proto services/coordinator/cropper services/coordinator/symbiotic_fit tools/training)
+    proto services/coordinator/cropper services/coordinator/object_search
+    services/coordinator/symbiotic_fit tools/training)
 set(Detector services/detector)
 set(Segmenter services/segmenter)
 set(Encoder services/encoder)

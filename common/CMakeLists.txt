@@ -19,9 +19,10 @@ symbio_library(symbio_codec
   PRIVATE PkgConfig::vips)
 
 symbio_library(symbio_learning
-  SOURCES learning/calibration.cc learning/gmm.cc learning/gmm_kernels.cc learning/kmeans.cc learning/linear_svm.cc
-          learning/metrics.cc learning/one_vs_rest.cc learning/pca.cc learning/row_store.cc
-          learning/svm_batches.cc
+  SOURCES learning/boosting.cc learning/calibration.cc learning/forest.cc learning/gmm.cc
+          learning/gmm_kernels.cc learning/kmeans.cc learning/linear_svm.cc
+          learning/metrics.cc learning/one_vs_rest.cc learning/pca.cc learning/ridge.cc
+          learning/row_store.cc learning/svm_batches.cc
   PUBLIC symbio_base symbio_math)
 
 symbio_library(symbio_stages

@@ -15,8 +15,8 @@ symbio_library(symbio_local
   PUBLIC symbio_classifier symbio_detector symbio_encoder symbio_pipeline symbio_segmenter)
 
 symbio_library(symbio_training
-  SOURCES training/stage_cache.cc training/trainer.cc training/training_set.cc
-          training/training_stages.cc ${source_digest}
+  SOURCES training/chain.cc training/extension.cc training/finding.cc training/stage_cache.cc
+          training/trainer.cc training/training_set.cc training/training_stages.cc ${source_digest}
   PUBLIC symbio_datasets symbio_local)
 target_include_directories(symbio_training SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 

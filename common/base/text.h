@@ -11,6 +11,9 @@ namespace symbio {
 // line or command a terminal.
 std::string Printable(std::string_view text);
 
+// At most `bytes` of the UTF-8 `text`, cut between characters, with "..." if any was cut.
+std::string Shortened(std::string_view text, size_t bytes);
+
 // Logs `message`, made printable, as a warning.
 void Warn(std::string_view message);
 

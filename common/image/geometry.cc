@@ -52,6 +52,24 @@ cv::Rect Covering(const Box& box) {
           std::max(1, cvCeil(box.br().y) - corner.y)};
 }
 
+Box BoxBeside(std::span<const Box> objects, const Box& frame) {
+  constexpr double kMaxAspect = 4.0 / 3;
+  Box all;
+  for (const Box& object : objects) all |= object & frame;
+  if (all.empty()) all = {frame.tl(), frame.tl()};
+  Box best;
+  for (const Box& strip :
+       {Box(frame.tl(), cv::Point2d(all.x, frame.br().y)),
+        Box(frame.tl(), cv::Point2d(frame.br().x, all.y)), Box({all.br().x, frame.y}, frame.br()),
+        Box({frame.x, all.br().y}, frame.br())}) {
+    const cv::Point2d size(std::min(strip.width, kMaxAspect * strip.height),
+                           std::min(strip.height, kMaxAspect * strip.width));
+    const Box piece((strip.tl() + strip.br() - size) / 2, cv::Size2d(size));
+    if (piece.area() > best.area()) best = piece;
+  }
+  return best;
+}
+
 Box FromMessage(const v1::Box& message) {
   return {message.x(), message.y(), message.width(), message.height()};
 }

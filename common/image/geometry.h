@@ -1,6 +1,7 @@
 #pragma once
 
 #include <opencv2/core/types.hpp>
+#include <span>
 
 #include "common/base/status.h"
 
@@ -32,6 +33,10 @@ Transform MapOnto(const Box& from, const Box& to);
 
 // The whole pixels that `box` touches.
 cv::Rect Covering(const Box& box);
+
+// The largest box, no more oblong than 4:3, that fits in `frame` to one side of all `objects`. It
+// may be empty.
+Box BoxBeside(std::span<const Box> objects, const Box& frame);
 
 Box FromMessage(const v1::Box& message);
 void ToMessage(const Box& box, v1::Box& message);

@@ -1,5 +1,6 @@
 #include "common/learning/calibration.h"
 
+#include <Eigen/Cholesky>
 #include <cmath>
 
 #include "common/math/kernels.h"
@@ -28,6 +29,25 @@ float FitSharpness(const Matrix& scores, std::span<const int> labels) {
     (expected > target ? high : low) = middle;
   }
   return low;
+}
+
+std::vector<float> FitLogistic(std::span<const WeightedExample> examples) {
+  constexpr int kNewtonSteps = 25;
+  constexpr double kPrior = 0.02;
+  const int size = examples.front().features.size();
+  Eigen::VectorXd weights = Eigen::VectorXd::Zero(size);
+  for (int step = 0; step < kNewtonSteps; ++step) {
+    Eigen::VectorXd gradient = kPrior * weights;
+    Eigen::MatrixXd curvature = kPrior * Eigen::MatrixXd::Identity(size, size);
+    for (const auto& [features, positive, weight] : examples) {
+      const Eigen::VectorXd x = Eigen::VectorXf::Map(features.data(), size).cast<double>();
+      const double chance = 1 / (1 + std::exp(-weights.dot(x)));
+      gradient += weight * (chance - (positive ? 1 : 0)) * x;
+      curvature += weight * chance * (1 - chance) * x * x.transpose();
+    }
+    weights -= curvature.ldlt().solve(gradient);
+  }
+  return {weights.begin(), weights.end()};
 }
 
 }  // namespace symbio

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <span>
+#include <vector>
 
 #include "common/math/matrix.h"
 
@@ -11,5 +12,15 @@ namespace symbio {
 // scaling, n samples show a label with probability (n + 1) / (n + 2) at most, so that a few
 // easy ones do not teach certainty.
 float FitSharpness(const Matrix& scores, std::span<const int> labels);
+
+struct WeightedExample {
+  std::vector<float> features;
+  bool positive = false;
+  float weight = 1;
+};
+
+// The weights of a logistic regression on a few features, under a faint prior towards zero. There
+// is no bias: append a constant feature. `examples` must not be empty.
+std::vector<float> FitLogistic(std::span<const WeightedExample> examples);
 
 }  // namespace symbio

@@ -2,9 +2,12 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "common/base/parallel.h"
+#include "common/base/progress.h"
 #include "common/learning/metrics.h"
+#include "common/learning/ridge.h"
 #include "common/learning/svm_batches.h"
 
 namespace symbio {
@@ -39,6 +42,7 @@ BatchPlan PlanBatches(std::span<const LabelledRow> examples, int max_rows,
       for (const LabelledRow& example : group) {
         plan.rows.push_back(example.row);
         plan.labels.push_back(example.label);
+        plan.groups.push_back(example.group);
       }
     }
     for (int at = start; at < plan.rows.size(); at += kBatchRows) {
@@ -100,15 +104,45 @@ absl::Status ChooseCost(const Matrix& gram, const BatchPlan& plan, int classes,
   return absl::OkStatus();
 }
 
+// The targets are +1 and -1. They are fitted as 2 and 0, so that regularising favours "no".
+absl::StatusOr<OneVsRest> LeastSquares(const RowStore& store, const BatchPlan& plan, Matrix& gram,
+                                       int classes, const OneVsRestOptions& options) {
+  Matrix targets = Matrix::Zero(gram.rows(), classes);
+  for (int i = 0; i < plan.labels.size(); ++i) targets(i, plan.labels[i]) = 2;
+  OneVsRest result{.held_out_labels = plan.labels, .held_out_rows = plan.rows};
+  Matrix duals;
+  double best = -1;
+  Progress progress("Training the SVMs", options.costs.size() + 1);
+  for (const float cost : std::set(options.costs.begin(), options.costs.end())) {
+    ASSIGN_OR_RETURN(RidgeFit fit,
+                     About(absl::StrCat("C = ", cost),
+                           FitRidge(gram, targets, plan.groups, 0.5F / cost, options.threads)));
+    if (const double accuracy = MeanAccuracy(fit.held_out, plan.labels); accuracy > best) {
+      best = accuracy;
+      result.cost = cost;
+      result.held_out_scores = fit.held_out.array() - 1;
+      duals = std::move(fit.duals);
+    }
+    progress.Advance();
+  }
+  gram = Matrix();
+  WeightScores sums(store, plan, classes);
+  RETURN_IF_ERROR(sums.AddDuals(duals));
+  result.weights = sums.weights();
+  result.weights.rightCols(1).array() -= 1;
+  return result;
+}
+
 }  // namespace
 
 absl::StatusOr<OneVsRest> TrainOneVsRest(const RowStore& store,
                                          std::span<const LabelledRow> examples, int classes,
                                          const OneVsRestOptions& options) {
-  OneVsRest result{.weights = Matrix(classes, store.columns() + 1)};
   const bool streaming = examples.size() > options.max_gram_rows;
   BatchPlan plan = PlanBatches(examples, options.max_gram_rows / (streaming ? 2 : 1), options);
   ASSIGN_OR_RETURN(Matrix gram, GramMatrix(store, plan, options.threads));
+  if (options.least_squares && !streaming) return LeastSquares(store, plan, gram, classes, options);
+  OneVsRest result{.weights = Matrix(classes, store.columns() + 1)};
   RETURN_IF_ERROR(ChooseCost(gram, plan, classes, options, result));
 
   // If that was only a sample, the first fold is held out again, from everything.
@@ -137,6 +171,7 @@ absl::StatusOr<OneVsRest> TrainOneVsRest(const RowStore& store,
   }));
   result.held_out_labels.assign(plan.labels.begin(),
                                 plan.labels.begin() + result.held_out_scores.rows());
+  result.held_out_rows.assign(plan.rows.begin(), plan.rows.begin() + result.held_out_scores.rows());
   return result;
 }
 

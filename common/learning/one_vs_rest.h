@@ -17,6 +17,9 @@ struct LabelledRow {
 
 struct OneVsRestOptions {
   std::vector<float> costs = {1};  // The candidates for C.
+  // Minimises the squared error in place of the hinge loss, if the examples share one Gram matrix.
+  // Each group is then a fold of its own.
+  bool least_squares = false;
   int folds = 3;
   // Up to this many examples share one Gram matrix. With more, C is chosen on a sample of half this
   // size, and the SVMs stream the examples from disk.
@@ -29,13 +32,14 @@ struct OneVsRestOptions {
 struct OneVsRest {
   Matrix weights;  // Classes x (length + 1), with the bias last.
   float cost = 0;
-  // Each example's scores from the SVMs that did not train on its fold, and its label. When
-  // streaming, only the first fold's.
+  // Each example's scores from the SVMs that did not train on its fold, its label and its row.
+  // When streaming, only the first fold's.
   Matrix held_out_scores;
   std::vector<int> held_out_labels;
+  std::vector<int> held_out_rows;
 };
 
-// Trains a linear hinge-loss SVM for each class against the rest, with the smallest C that gives
+// Trains a linear SVM for each class against the rest, with the smallest C that gives
 // the best cross-validated mean accuracy. The result does not depend on the thread count.
 absl::StatusOr<OneVsRest> TrainOneVsRest(const RowStore& store,
                                          std::span<const LabelledRow> examples, int classes,

@@ -22,6 +22,7 @@ struct BatchPlan {
 
   std::vector<int> rows;  // For each example, its row of the store.
   std::vector<int> labels;
+  std::vector<int> groups;  // A group's examples are neighbours.
   std::vector<Batch> batches;
 };
 

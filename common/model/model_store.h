@@ -12,7 +12,7 @@
 
 namespace symbio {
 
-inline constexpr int kFormatVersion = 1;
+inline constexpr int kFormatVersion = 2;
 
 inline constexpr const char* kDetectorFile = "detector.pb";
 inline constexpr const char* kSegmenterFile = "segmenter.pb";

@@ -64,7 +64,9 @@ constexpr std::string_view kPaperProfile = R"pb(
     costs: [ 0.5, 4, 32 ]
     folds: 3
     max_gram_rows: 16384
+    unknown_share: 0.09
   }
+  finder { passes: 3 trees: 100 max_photos: 1500 discovery_rounds: 2 }
   test_fraction: 0.2
 )pb";
 
@@ -74,12 +76,27 @@ constexpr std::string_view kDefaultDepartures[] = {
     "detector.levels_per_octave=5",
     "segmenter.coarsening=4",
     "segmenter.colour_bits=5",
+    "segmenter.beta=3",
     "fit.max_rounds=2",
+    "fit.part_margin=0.15",
+    "fit.mask_margin_px=6",
+    "fit.mask_parts=true",
+    "encoder.parts_share=2",
     "encoder.sift.cell_sizes_px=4,8",
     "encoder.sift.step_px=4",
     "encoder.sift.dimensions=64",
-    "encoder.colour.gaussians=64",
+    "encoder.sift.position=true",
+    "encoder.sift.gaussian_norm=0.5",
+    "encoder.colour.gaussians=128",
+    "encoder.colour.dimensions=32",
+    "encoder.colour.cell_sizes_px=2,4",
+    "encoder.colour.whiten=true",
+    "encoder.colour.position=true",
+    "encoder.colour.gaussian_norm=1",
     "encoder.lab.words=0",
+    "classifier.loss=squared",
+    "classifier.costs=1,8",
+    "classifier.found_boxes=true",
 };
 
 std::string FieldNames(const google::protobuf::Descriptor& type) {
@@ -259,6 +276,11 @@ absl::Status Validate(const v1::Settings& settings) {
   const v1::EncoderSettings& encoder = settings.encoder();
   if (encoder.sift().gaussians() + encoder.colour().gaussians() + encoder.lab().words() == 0) {
     return InvalidArgument("the encoder's settings leave out every descriptor");
+  }
+  for (const v1::FisherSettings& fisher : {encoder.sift(), encoder.colour()}) {
+    if (fisher.position() && fisher.dimensions() < 3) {
+      return InvalidArgument("a descriptor with its position needs 3 dimensions or more");
+    }
   }
   const v1::FinderSettings& finder = settings.finder();
   if (finder.passes() > 0 && (finder.trees() == 0 || finder.max_photos() == 0)) {

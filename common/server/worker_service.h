@@ -87,13 +87,14 @@ struct WorkerKind {
 
 int RunWorker(const WorkerKind& kind, int argc, char** argv);
 
-// The main function of the program symbio-`name`. `Service` is constructed from a Worker.
-template <typename Stage, typename Service>
+// The main function of the program symbio-`name`. `Service` implements the generated
+// `Api`, and is constructed from a Worker.
+template <typename Stage, typename Api, typename Service>
 int WorkerMain(const std::string& name, int argc, char** argv) {
-  return RunWorker(
-      {name, Service::kName, [](const ModelVersion& version) { return version.Load<Stage>(); },
-       [](Worker worker) { return std::make_unique<Service>(worker); }},
-      argc, argv);
+  return RunWorker({name, Api::service_full_name(),
+                    [](const ModelVersion& version) { return version.Load<Stage>(); },
+                    [](Worker worker) { return std::make_unique<Service>(worker); }},
+                   argc, argv);
 }
 
 }  // namespace symbio

@@ -63,6 +63,48 @@ absl::StatusOr<View> FromMessage(const v1::View& message) {
   return view;
 }
 
+void ToMessage(std::span<const Detection> found, v1::DetectResponse& message) {
+  for (const auto& [box, score] : found) {
+    v1::Detection& entry = *message.add_detections();
+    ToMessage(box, *entry.mutable_box());
+    entry.set_score(score);
+  }
+}
+
+absl::StatusOr<std::vector<Detection>> FromMessage(const v1::DetectResponse& message,
+                                                   cv::Size view) {
+  if (message.detections_size() > kMaxDetections) return InvalidArgument("too many detections");
+  std::vector<Detection> found;
+  for (const v1::Detection& entry : message.detections()) {
+    // Clipping a box that is already inside could change its last bit.
+    const Box box = symbio::FromMessage(entry.box());
+    RETURN_IF_ERROR(ClipBox(box, view).status());
+    found.push_back({box, entry.score()});
+  }
+  return found;
+}
+
+void ToMessage(std::span<const Pin> pins, v1::FitRequest& message) {
+  for (const auto& [part, centre] : pins) {
+    v1::Pin& entry = *message.add_pins();
+    entry.set_part(part);
+    entry.set_x(centre.x);
+    entry.set_y(centre.y);
+  }
+}
+
+absl::StatusOr<std::vector<Pin>> PinsOf(const v1::FitRequest& message) {
+  if (message.pins_size() > kMaxRegions) return InvalidArgument("too many pins");
+  std::vector<Pin> pins;
+  for (const v1::Pin& entry : message.pins()) {
+    if (!IsCoordinate(entry.x()) || !IsCoordinate(entry.y())) {
+      return InvalidArgument("a pin is out of range");
+    }
+    pins.push_back({entry.part(), {entry.x(), entry.y()}});
+  }
+  return pins;
+}
+
 void ToMessage(const SaliencyMap& map, v1::SaliencyMap& message) {
   message.mutable_x_edges()->Assign(map.x_edges.begin(), map.x_edges.end());
   message.mutable_y_edges()->Assign(map.y_edges.begin(), map.y_edges.end());

@@ -38,7 +38,13 @@ class SegmentSession {
 class DetectorStage {
  public:
   virtual ~DetectorStage() = default;
-  virtual std::unique_ptr<FitSession> StartFit(const View& view) const = 0;
+
+  // The objects in a view of a whole photo: at most kMaxDetections, best first.
+  virtual absl::StatusOr<std::vector<Detection>> Detect(const View& view) const = 0;
+
+  // A pinned part stays as near its pin as the box allows. Pins of other numbers are ignored.
+  virtual std::unique_ptr<FitSession> StartFit(const View& view,
+                                               std::span<const Pin> pins = {}) const = 0;
 };
 
 class SegmenterStage {
@@ -59,7 +65,8 @@ class EncoderStage {
 class ClassifierStage {
  public:
   virtual ~ClassifierStage() = default;
-  virtual absl::StatusOr<Scores> Score(const Signature& signature) const = 0;
+  virtual absl::StatusOr<Scores> Score(const Signature& signature,
+                                       const Evidence& evidence = {}) const = 0;
 };
 
 struct Stages {

@@ -16,6 +16,20 @@ struct View {
   cv::Rect box;  // Not empty, and inside `pixels`.
 };
 
+// An object that was found in a view.
+struct Detection {
+  Box box;          // Not empty, and inside the view.
+  float score = 0;  // The log-odds that it holds an object.
+};
+
+inline constexpr int kMaxDetections = 16;
+
+// A part whose place is known.
+struct Pin {
+  int part = 0;
+  cv::Point centre;
+};
+
 // What placed parts expect of the mask (Chai et al., eq. 12), as a grid of bins: labelling a
 // pixel f (+1 foreground, -1 background) adds -f x its bin's value to eq. 1. Pixels in no bin
 // add nothing.
@@ -75,10 +89,18 @@ struct BlockShape {
 
 int TotalLength(std::span<const BlockShape> layout);
 
-// Both in the order of the model's labels.
+// What the classifier is told of an object beside its signature.
+struct Evidence {
+  float fit_score = 0;  // The part model's SVM margin.
+  bool found = false;   // Whether the box came from the model.
+};
+
 struct Scores {
+  // Both in the order of the model's labels.
   std::vector<float> margins;
   std::vector<float> probabilities;
+  float presence = 1;        // The chance that the object is of one of the labels' kinds.
+  float min_confidence = 0;  // The model's threshold for `unknown`.
 };
 
 }  // namespace symbio

@@ -14,27 +14,30 @@ bool AllFinite(std::span<const float> values) {
 
 }  // namespace
 
+Classifier::Classifier(const Model& model)
+    : biases_(model.biases().begin(), model.biases().end()), doubt_(model) {
+  for (const Model::BlockWeights& block : model.blocks()) blocks_[block.name()] = block;
+}
+
 absl::StatusOr<std::shared_ptr<const Classifier>> Classifier::Create(const Model& model) {
-  auto classifier = std::make_shared<Classifier>();
-  classifier->biases_.assign(model.biases().begin(), model.biases().end());
-  classifier->sharpness_ = model.sharpness();
+  auto classifier = std::make_shared<const Classifier>(model);
   const int64_t labels = model.biases_size();
-  if (labels < 2 || !AllFinite(classifier->biases_) || !std::isnormal(model.sharpness()) ||
-      model.sharpness() < 0) {
+  if (labels < 2 || !AllFinite(classifier->biases_) || !classifier->doubt_.IsValid()) {
     return InvalidArgument("the biases or the calibration are not valid");
   }
   for (const Model::BlockWeights& block : model.blocks()) {
+    if (block.scales().empty() && block.weights().empty()) continue;
     if (block.scales_size() != labels || block.weights().size() != labels * block.size() ||
         !AllFinite({block.scales().data(), classifier->biases_.size()})) {
       return InvalidArgument("the weights of block '", block.name(), "' are not valid");
     }
-    classifier->blocks_[block.name()] = block;
   }
   return classifier;
 }
 
-absl::StatusOr<Scores> Classifier::Score(const Signature& signature) const {
-  Scores scores{biases_, std::vector<float>(biases_.size())};
+absl::StatusOr<Scores> Classifier::Score(const Signature& signature,
+                                         const Evidence& evidence) const {
+  std::vector<float> margins = biases_;
   for (const Block& block : signature) {
     const auto found = blocks_.find(block.name);
     const size_t size = block.values.size();
@@ -42,15 +45,16 @@ absl::StatusOr<Scores> Classifier::Score(const Signature& signature) const {
       return InvalidArgument("the model has no block '", block.name, "' of ", size, " numbers");
     }
     const auto* weights = reinterpret_cast<const int8_t*>(found->second.weights().data());
-    for (int label = 0; label < biases_.size(); ++label) {
-      scores.margins[label] +=
+    for (int label = 0; label < found->second.scales_size(); ++label) {
+      margins[label] +=
           found->second.scales(label) * Dot({weights + label * size, size}, block.values);
     }
   }
-  AddScaled(sharpness_, scores.margins, scores.probabilities);
-  if (!AllFinite(scores.probabilities)) return InvalidArgument("the signature is not finite");
-  Softmax(scores.probabilities);
-  return scores;
+  const auto is_moderate = [](float value) { return std::abs(value) < 1e20F; };
+  if (!std::ranges::all_of(margins, is_moderate) || !is_moderate(evidence.fit_score)) {
+    return InvalidArgument("the signature is not finite");
+  }
+  return doubt_.Weigh(std::move(margins), evidence);
 }
 
 }  // namespace symbio

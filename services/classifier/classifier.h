@@ -6,6 +6,7 @@
 
 #include "common/model/model_store.h"
 #include "common/stages/stages.h"
+#include "services/classifier/doubt.h"
 
 namespace symbio {
 
@@ -18,12 +19,15 @@ class Classifier : public ClassifierStage {
 
   static absl::StatusOr<std::shared_ptr<const Classifier>> Create(const Model& model);
 
-  absl::StatusOr<Scores> Score(const Signature& signature) const override;
+  explicit Classifier(const Model& model);  // Unchecked.
+
+  absl::StatusOr<Scores> Score(const Signature& signature,
+                               const Evidence& evidence = {}) const override;
 
  private:
   std::map<std::string, Model::BlockWeights> blocks_;
   std::vector<float> biases_;
-  float sharpness_ = 1;
+  Doubt doubt_;
 };
 
 }  // namespace symbio

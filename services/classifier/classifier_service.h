@@ -9,8 +9,6 @@ namespace symbio {
 
 class ClassifierService : public v1::ClassifierService::CallbackService {
  public:
-  static constexpr const char* kName = "symbio.v1.ClassifierService";
-
   explicit ClassifierService(Worker worker) : worker_(worker) {}
 
   grpc::ServerUnaryReactor* Score(grpc::CallbackServerContext* context,
@@ -22,7 +20,10 @@ class ClassifierService : public v1::ClassifierService::CallbackService {
  private:
   static absl::Status Answer(const Classifier& classifier, const v1::ScoreRequest& request,
                              v1::ScoreResponse& response) {
-    ASSIGN_OR_RETURN(const Scores scores, classifier.Score(FromMessage(request.blocks())));
+    ASSIGN_OR_RETURN(const Scores scores, classifier.Score(FromMessage(request.blocks()),
+                                                           {request.fit_score(), request.found()}));
+    response.set_presence(scores.presence);
+    response.set_min_confidence(scores.min_confidence);
     response.mutable_scores()->Assign(scores.margins.begin(), scores.margins.end());
     response.mutable_probabilities()->Assign(scores.probabilities.begin(),
                                              scores.probabilities.end());

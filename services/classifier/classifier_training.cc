@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "common/learning/calibration.h"
 #include "common/learning/metrics.h"
+#include "services/classifier/doubt_training.h"
 
 namespace symbio {
 namespace {
@@ -17,6 +17,48 @@ void Quantise(const ConstMatrixRef& weights, v1::ClassifierModel::BlockWeights& 
     block.add_scales(scale);
     for (const float weight : Row(weights, label))
       bytes.push_back(static_cast<char>(cvRound(weight / scale)));
+  }
+}
+
+bool IsScored(const BlockShape& shape, const v1::ClassifierSettings& settings) {
+  const bool foreground = shape.name.starts_with(kForegroundName);
+  return settings.regions() !=
+         (foreground ? v1::ClassifierSettings::PARTS : v1::ClassifierSettings::FOREGROUND);
+}
+
+// The foreground's blocks come first, so those that are scored lie together.
+RowStore ScoredColumns(const ClassifierTrainingSet& data) {
+  int first = 0;
+  int count = 0;
+  for (const BlockShape& shape : data.layout) {
+    if (IsScored(shape, data.settings)) count += shape.size;
+    if (count == 0) first += shape.size;
+  }
+  return data.signatures.Columns(first, count);
+}
+
+absl::StatusOr<UnseenScores> ScoreBackground(const ClassifierTrainingSet& data,
+                                             const RowStore& signatures, const Matrix& weights) {
+  const auto evidence = data.evidence.subspan(std::min(data.evidence.size(), data.examples.size()));
+  Matrix rows = Matrix::Ones(evidence.size(), weights.cols());
+  for (int i = 0; i < rows.rows(); ++i) {
+    RETURN_IF_ERROR(
+        signatures.Read(data.examples.size() + i, Row(rows, i).first(signatures.columns())));
+  }
+  return UnseenScores{Product(rows, weights, {.transpose_b = true}),
+                      {evidence.begin(), evidence.end()}};
+}
+
+void Record(const UnseenScores& known, v1::Validation& validation) {
+  validation.set_mean_accuracy(MeanAccuracy(known.scores, known.labels));
+  validation.set_mean_average_precision(MeanAveragePrecision(known.scores, known.labels));
+  for (int label = 0; label < known.scores.cols(); ++label) validation.add_classes();
+  for (int i = 0; i < known.labels.size(); ++i) {
+    v1::Validation::ClassFigures& figures = *validation.mutable_classes(known.labels[i]);
+    int best = 0;
+    known.scores.row(i).maxCoeff(&best);
+    figures.set_objects(figures.objects() + 1);
+    figures.set_right(figures.right() + (best == known.labels[i] ? 1 : 0));
   }
 }
 
@@ -34,24 +76,36 @@ absl::StatusOr<v1::ClassifierModel> TrainClassifier(const ClassifierTrainingSet&
                                                     v1::Validation& validation) {
   const OneVsRestOptions options{
       .costs = {data.settings.costs().begin(), data.settings.costs().end()},
+      .least_squares = data.settings.loss() == v1::ClassifierSettings::SQUARED,
       .folds = data.settings.folds(),
       .max_gram_rows = data.settings.max_gram_rows(),
       .seed = data.seed,
       .threads = data.threads};
-  ASSIGN_OR_RETURN(const OneVsRest svms,
-                   TrainOneVsRest(data.signatures, data.examples, data.labels, options));
+  const RowStore signatures = ScoredColumns(data);
+  ASSIGN_OR_RETURN(OneVsRest svms, TrainOneVsRest(signatures, data.examples, data.labels, options));
+  UnseenScores known{std::move(svms.held_out_scores), {}, svms.held_out_labels};
+  std::vector<int> originals;
+  for (const int row : svms.held_out_rows) {
+    if (row % data.copies == 0) originals.push_back(known.evidence.size());
+    known.evidence.push_back(data.evidence.empty() ? Evidence() : data.evidence[row]);
+  }
+  std::vector<int> sizes(data.labels);
+  for (const LabelledRow& example : data.examples) ++sizes[example.label];
+  const RowVector shifts = BalancingShifts(known, sizes);
+  known.scores.rowwise() += shifts;
+  svms.weights.rightCols(1) += shifts.transpose();
   validation.set_cost(svms.cost);
-  validation.set_mean_accuracy(MeanAccuracy(svms.held_out_scores, svms.held_out_labels));
-  validation.set_mean_average_precision(
-      MeanAveragePrecision(svms.held_out_scores, svms.held_out_labels));
+  Record(known.Rows(originals), validation);
 
   v1::ClassifierModel model;
-  model.set_sharpness(FitSharpness(svms.held_out_scores, svms.held_out_labels));
+  ASSIGN_OR_RETURN(const UnseenScores background, ScoreBackground(data, signatures, svms.weights));
+  FitDoubt(known, background, data.settings.unknown_share(), model);
   int column = 0;
   for (const BlockShape& shape : data.layout) {
     v1::ClassifierModel::BlockWeights& block = *model.add_blocks();
     block.set_name(shape.name);
     block.set_size(shape.size);
+    if (!IsScored(shape, data.settings)) continue;
     Quantise(svms.weights.middleCols(column, shape.size), block);
     column += shape.size;
   }

@@ -21,10 +21,16 @@ struct ClassifierTrainingSet {
   v1::ClassifierSettings settings;
   uint64_t seed = 0;
   int threads = 1;
+  // For each row of `signatures`; empty for all the same. The rows after the examples' show
+  // background, or other things that are of none of the labels' kinds.
+  std::span<const Evidence> evidence;
+  // The examples are this many versions of each object in turn. Validation takes the first.
+  int copies = 1;
 };
 
 // Trains one-against-rest SVMs with C chosen by cross-validation, and calibrates their
-// probabilities on the out-of-fold scores. Writes the chosen C and its figures to `validation`.
+// probabilities and `unknown` on the out-of-fold scores. Example i must be row i. Writes the chosen
+// C and its figures to `validation`.
 absl::StatusOr<v1::ClassifierModel> TrainClassifier(const ClassifierTrainingSet& data,
                                                     v1::Validation& validation);
 

@@ -1,5 +1,5 @@
 symbio_library(symbio_pipeline
-  SOURCES cropper.cc pipeline.cc symbiotic_fit.cc
+  SOURCES cropper.cc object_search.cc pipeline.cc symbiotic_fit.cc verdict.cc
   PUBLIC symbio_codec symbio_model symbio_stages)
 
 symbio_library(symbio_api SOURCES api_service.cc model_registry.cc

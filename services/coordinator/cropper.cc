@@ -5,6 +5,17 @@
 
 namespace symbio {
 
+std::vector<Pin> Crop::Pins(const PartPoints& points) const {
+  std::vector<Pin> pins;
+  for (const auto& [part, point] : points) {
+    const Box at = to_photo.Inverse()({point, cv::Size2d()});
+    pins.push_back({part,
+                    {cvRound(std::clamp<double>(at.x, 0, view.pixels.cols)),
+                     cvRound(std::clamp<double>(at.y, 0, view.pixels.rows))}});
+  }
+  return pins;
+}
+
 int Cropper::ShrinkFor(const Box& box) const {
   return photo_.ShrinkFor(cvFloor(std::max(box.width, box.height) / settings_.box_side_px()));
 }

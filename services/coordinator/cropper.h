@@ -9,9 +9,15 @@
 
 namespace symbio {
 
+// The centres of some parts in a photo, by their index.
+using PartPoints = std::map<int, cv::Point2d>;
+
 struct Crop {
   View view;
   Transform to_photo;  // From the view's coordinates to the photo's.
+
+  // A point outside the view moves to its edge.
+  std::vector<Pin> Pins(const PartPoints& points) const;
 };
 
 // Cuts views out of one photo (Chai et al., section 4): scaled so that the box's longer side has a

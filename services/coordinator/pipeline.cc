@@ -1,61 +1,67 @@
 #include "services/coordinator/pipeline.h"
 
 #include <algorithm>
-#include <numeric>
+#include <cmath>
+#include <vector>
 
 #include "common/stages/messages.h"
-#include "services/coordinator/cropper.h"
+#include "services/coordinator/object_search.h"
 #include "services/coordinator/symbiotic_fit.h"
+#include "services/coordinator/verdict.h"
 
 namespace symbio {
 namespace {
 
-constexpr int kDefaultTopK = 5;
-
-absl::StatusOr<std::vector<Box>> BoxesOf(const v1::ClassifyRequest& request, cv::Size image) {
-  if (request.boxes().empty()) return std::vector{Box({}, cv::Size2d(image))};
-  std::vector<Box> boxes;
-  for (const v1::Box& box : request.boxes()) {
-    ASSIGN_OR_RETURN(boxes.emplace_back(), ClipBox(FromMessage(box), image));
+// For each of the request's boxes, the positions given for its parts.
+absl::StatusOr<std::vector<PartPoints>> PartPointsOf(const v1::ClassifyRequest& request,
+                                                     int parts) {
+  std::vector<PartPoints> points(request.boxes_size());
+  for (const v1::PartPosition& given : request.part_positions()) {
+    if (given.box() < 0 || given.box() >= points.size()) {
+      return InvalidArgument("a part's position is for box ", given.box(), ", but the request has ",
+                             points.size(), " boxes, counted from 0");
+    }
+    if (given.part() < 0 || given.part() >= parts) {
+      return InvalidArgument("a position is for part ", given.part(), ", but the model has ", parts,
+                             " parts, counted from 0");
+    }
+    if (!std::isfinite(given.x()) || !std::isfinite(given.y())) {
+      return InvalidArgument("the position of part ", given.part(), " is not finite");
+    }
+    if (!points[given.box()].emplace(given.part(), cv::Point2d(given.x(), given.y())).second) {
+      return InvalidArgument("part ", given.part(), " of box ", given.box(), " has two positions");
+    }
   }
-  return boxes;
+  return points;
 }
 
-absl::Status AddPredictions(const Scores& scores, const v1::Manifest& manifest, int top_k,
-                            v1::Object& object) {
-  const int labels = manifest.labels_size();
-  if (scores.margins.size() != labels || scores.probabilities.size() != labels) {
-    return absl::InternalError("the classifier's labels are not the manifest's");
+// Adds an object, with its box and the box's source, for each thing to classify.
+absl::Status AddObjects(const EncodedImage& photo, const v1::Settings& settings,
+                        const DetectorStage& detector, const v1::ClassifyRequest& request,
+                        v1::ClassifyResponse& response) {
+  const auto add = [&](const Box& box, v1::BoxSource source) {
+    v1::Object* object = response.add_objects();
+    ToMessage(box, *object->mutable_box());
+    object->set_box_source(source);
+    return object;
+  };
+  for (const v1::Box& box : request.boxes()) {
+    ASSIGN_OR_RETURN(const Box clipped, ClipBox(FromMessage(box), photo.size()));
+    add(clipped, v1::BOX_SOURCE_REQUEST);
   }
-  std::vector<int> order(labels);
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, std::greater(), [&](int label) { return scores.margins[label]; });
-  order.resize(std::min(labels, top_k == 0 ? kDefaultTopK : top_k));
-  for (const int label : order) {
-    v1::Prediction& prediction = *object.add_predictions();
-    prediction.set_label(manifest.labels(label));
-    prediction.set_probability(scores.probabilities[label]);
-    prediction.set_score(scores.margins[label]);
+  if (request.boxes().empty() && settings.finder().passes() > 0) {
+    ASSIGN_OR_RETURN(const std::vector<Detection> found,
+                     SearchPhoto(photo, [&](const View& view) { return detector.Detect(view); }));
+    for (const auto& [box, score] : found) {
+      add(box, v1::BOX_SOURCE_FOUND)->set_detection_score(score);
+    }
   }
+  if (response.objects().empty()) add({{}, cv::Size2d(photo.size())}, v1::BOX_SOURCE_WHOLE_FRAME);
   return absl::OkStatus();
 }
 
-absl::Status ClassifyObject(const Crop& crop, const v1::Manifest& manifest, const Stages& stages,
-                            const v1::ClassifyRequest& request, const FitObserver& after_fit,
-                            v1::Object& object) {
-  const v1::FitSettings& settings = manifest.settings().fit();
-  ASSIGN_OR_RETURN(const SymbioticFit fit,
-                   FitObject(*stages.detector, *stages.segmenter, crop.view, settings));
-  if (after_fit) {
-    RETURN_IF_ERROR(after_fit(fit.rounds));
-  }
-  ASSIGN_OR_RETURN(
-      const Signature signature,
-      stages.encoder->Encode(crop.view, RegionsOf(crop.view, fit.layout, fit.mask, settings)));
-  ASSIGN_OR_RETURN(const Scores scores, stages.classifier->Score(signature));
-  RETURN_IF_ERROR(AddPredictions(scores, manifest, request.top_k(), object));
-  object.set_detection_score(fit.score);
-
+void AddExtras(const v1::ClassifyRequest& request, const Crop& crop, const SymbioticFit& fit,
+               const Signature& signature, v1::Object& object) {
   if (!request.has_extras() || request.extras().parts()) {
     for (int i = 0; i < fit.layout.parts.size(); ++i) {
       v1::Part& part = *object.add_parts();
@@ -68,7 +74,6 @@ absl::Status ClassifyObject(const Crop& crop, const v1::Manifest& manifest, cons
     ToMessage(crop.to_photo(crop.view.box), *object.mutable_mask()->mutable_box());
   }
   if (request.extras().signature()) ToMessage(signature, *object.mutable_signature());
-  return absl::OkStatus();
 }
 
 }  // namespace
@@ -76,23 +81,40 @@ absl::Status ClassifyObject(const Crop& crop, const v1::Manifest& manifest, cons
 absl::StatusOr<v1::ClassifyResponse> Classify(const ModelVersion& model, const Stages& stages,
                                               const v1::ClassifyRequest& request,
                                               const FitObserver& after_fit) {
-  if (request.top_k() < 0)
-    return InvalidArgument("top_k must not be negative, but is ", request.top_k());
+  const v1::Settings& settings = model.manifest().settings();
+  ASSIGN_OR_RETURN(const Verdict verdict, Verdict::For(request, model.manifest()));
   if (request.boxes_size() > kMaxBoxes) {
     return InvalidArgument(request.boxes_size(), " boxes are past the limit of ", kMaxBoxes);
   }
+  ASSIGN_OR_RETURN(std::vector<PartPoints> points,
+                   PartPointsOf(request, settings.detector().parts()));
   ASSIGN_OR_RETURN(const EncodedImage photo, EncodedImage::Open(request.image()));
-  ASSIGN_OR_RETURN(const std::vector<Box> boxes, BoxesOf(request, photo.size()));
-
   v1::ClassifyResponse response;
   response.set_model(model.name());
   response.set_model_version(model.version());
-  Cropper cropper(photo, model.manifest().settings().crop(), boxes);
+  RETURN_IF_ERROR(AddObjects(photo, settings, *stages.detector, request, response));
+
+  std::vector<Box> boxes;
+  for (const v1::Object& object : response.objects()) boxes.push_back(FromMessage(object.box()));
+  points.resize(boxes.size());
+  Cropper cropper(photo, settings.crop(), boxes);
   for (int i = 0; i < boxes.size(); ++i) {
+    v1::Object& object = *response.mutable_objects(i);
     ASSIGN_OR_RETURN(const Crop crop, cropper.Cut(i));
-    v1::Object& object = *response.add_objects();
-    ToMessage(boxes[i], *object.mutable_box());
-    RETURN_IF_ERROR(ClassifyObject(crop, model.manifest(), stages, request, after_fit, object));
+    ASSIGN_OR_RETURN(const SymbioticFit fit,
+                     FitObject(*stages.detector, *stages.segmenter, crop.view, settings.fit(),
+                               crop.Pins(points[i])));
+    if (after_fit) {
+      RETURN_IF_ERROR(after_fit(fit.rounds));
+    }
+    ASSIGN_OR_RETURN(const Signature signature,
+                     stages.encoder->Encode(
+                         crop.view, RegionsOf(crop.view, fit.layout, fit.mask, settings.fit())));
+    ASSIGN_OR_RETURN(const Scores scores,
+                     stages.classifier->Score(signature, {fit.score, request.boxes().empty()}));
+    RETURN_IF_ERROR(verdict.Write(scores, object));
+    if (object.box_source() != v1::BOX_SOURCE_FOUND) object.set_detection_score(fit.score);
+    AddExtras(request, crop, fit, signature, object);
   }
   return response;
 }

@@ -120,11 +120,12 @@ class ObjectClient {
 
 class RemoteFit : public FitSession {
  public:
-  RemoteFit(const Remote& remote, const View& view)
-      : client_(remote, view, &v1::DetectorService::Stub::Fit) {}
+  RemoteFit(const Remote& remote, const View& view, std::span<const Pin> pins)
+      : client_(remote, view, &v1::DetectorService::Stub::Fit), pins_(pins.begin(), pins.end()) {}
 
   absl::StatusOr<PartFit> Fit(const Mask& mask, Turn turn) override {
     v1::FitRequest request;
+    ToMessage(std::exchange(pins_, {}), request);
     if (!mask.empty()) ToMessage(mask, *request.mutable_mask());
     ASSIGN_OR_RETURN(const v1::FitResponse response, client_.Exchange(std::move(request), turn));
     return client_.remote().Blame(FromMessage(response));
@@ -132,6 +133,7 @@ class RemoteFit : public FitSession {
 
  private:
   ObjectClient<v1::DetectorService::Stub, v1::FitRequest, v1::FitResponse> client_;
+  std::vector<Pin> pins_;  // Until they are sent.
 };
 
 class RemoteSegment : public SegmentSession {
@@ -159,8 +161,17 @@ class FleetClient : public DetectorStage,
   FleetClient(const Fleet& fleet, v1::ModelRef model, const Call& call)
       : fleet_(fleet), model_(std::move(model)), call_(call) {}
 
-  std::unique_ptr<FitSession> StartFit(const View& view) const override {
-    return std::make_unique<RemoteFit>(To(*fleet_.detector), view);
+  absl::StatusOr<std::vector<Detection>> Detect(const View& view) const override {
+    v1::DetectRequest request;
+    ToMessage(view, *request.mutable_view());
+    const Remote detector = To(*fleet_.detector);
+    ASSIGN_OR_RETURN(const v1::DetectResponse response,
+                     detector.Ask(&v1::DetectorService::Stub::Detect, request));
+    return detector.Blame(FromMessage(response, view.pixels.size()));
+  }
+
+  std::unique_ptr<FitSession> StartFit(const View& view, std::span<const Pin> pins) const override {
+    return std::make_unique<RemoteFit>(To(*fleet_.detector), view, pins);
   }
 
   std::unique_ptr<SegmentSession> StartSegment(const View& view) const override {
@@ -177,13 +188,18 @@ class FleetClient : public DetectorStage,
     return FromMessage(response.blocks());
   }
 
-  absl::StatusOr<Scores> Score(const Signature& signature) const override {
+  absl::StatusOr<Scores> Score(const Signature& signature,
+                               const Evidence& evidence) const override {
     v1::ScoreRequest request;
+    request.set_fit_score(evidence.fit_score);
+    request.set_found(evidence.found);
     ToMessage(signature, *request.mutable_blocks());
     ASSIGN_OR_RETURN(const v1::ScoreResponse response,
                      To(*fleet_.classifier).Ask(&v1::ClassifierService::Stub::Score, request));
     return Scores{{response.scores().begin(), response.scores().end()},
-                  {response.probabilities().begin(), response.probabilities().end()}};
+                  {response.probabilities().begin(), response.probabilities().end()},
+                  response.presence(),
+                  response.min_confidence()};
   }
 
  private:

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <opencv2/core.hpp>
+#include <opencv2/imgproc.hpp>
 
 namespace symbio {
 namespace {
@@ -13,12 +14,30 @@ Mask OrWholeBox(const Mask& mask, const View& view) {
   return found ? mask : RectMask(view.pixels.size(), view.box);
 }
 
+absl::StatusOr<SymbioticFit> FitApart(FitSession& parts, const SegmenterStage& segmenter,
+                                      const View& view, const v1::FitSettings& settings) {
+  ASSIGN_OR_RETURN(const PartFit fit, parts.Fit({}, Turn::kLast));
+  SymbioticFit result{fit.layout, fit.score, RectMask(view.pixels.size(), view.box)};
+  if (settings.method() == v1::FitSettings::INDEPENDENT) {
+    result.rounds = settings.max_rounds();
+    ASSIGN_OR_RETURN(result.mask, SegmentAlone(segmenter, view, result.rounds));
+  }
+  return result;
+}
+
+cv::Rect Grown(const cv::Rect& rect, int margin) {
+  return rect - cv::Point(margin, margin) + cv::Size(2 * margin, 2 * margin);
+}
+
 }  // namespace
 
 absl::StatusOr<SymbioticFit> FitObject(const DetectorStage& detector,
                                        const SegmenterStage& segmenter, const View& view,
-                                       const v1::FitSettings& settings) {
-  const std::unique_ptr<FitSession> parts = detector.StartFit(view);
+                                       const v1::FitSettings& settings, std::span<const Pin> pins) {
+  const std::unique_ptr<FitSession> parts = detector.StartFit(view, pins);
+  if (settings.method() != v1::FitSettings::SYMBIOTIC) {
+    return FitApart(*parts, segmenter, view, settings);
+  }
   const std::unique_ptr<SegmentSession> segments = segmenter.StartSegment(view);
   SymbioticFit result;
   ASSIGN_OR_RETURN(PartFit fit, parts->Fit({}, Turn::kMore));
@@ -49,11 +68,16 @@ absl::StatusOr<Mask> SegmentAlone(const SegmenterStage& segmenter, const View& v
 
 std::vector<Region> RegionsOf(const View& view, const PartLayout& layout, const Mask& mask,
                               const v1::FitSettings& settings) {
-  std::vector<Region> regions = {{kForegroundName, view.box, mask, layout.mirrored}};
+  const int margin = settings.mask_margin_px();
+  Mask grown;
+  cv::dilate(mask, grown, Mask::ones(2 * margin + 1, 2 * margin + 1));
+  std::vector<Region> regions = {
+      {kForegroundName, Grown(view.box, margin), grown, layout.mirrored}};
   for (int i = 0; i < layout.parts.size(); ++i) {
     regions.push_back(
         {.name = PartName(layout.component, i),
-         .window = layout.parts[i],
+         .window = Grown(layout.parts[i], cvRound(settings.part_margin() * layout.parts[i].width)),
+         .mask = settings.mask_parts() ? grown : Mask(),
          .mirrored = layout.mirrored,
          .weight = settings.parts_weight() / std::sqrt(static_cast<float>(layout.parts.size()))});
   }

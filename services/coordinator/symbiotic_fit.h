@@ -18,10 +18,12 @@ struct SymbioticFit {
 };
 
 // Minimises eq. 1 by turns. The parts are placed on appearance alone; then each round segments
-// under their saliency, and places them again under the mask.
+// under their saliency, and places them again under the mask. The settings' other methods leave the
+// coupling out.
 absl::StatusOr<SymbioticFit> FitObject(const DetectorStage& detector,
                                        const SegmenterStage& segmenter, const View& view,
-                                       const v1::FitSettings& settings);
+                                       const v1::FitSettings& settings,
+                                       std::span<const Pin> pins = {});
 
 // Plain GrabCut, without parts.
 absl::StatusOr<Mask> SegmentAlone(const SegmenterStage& segmenter, const View& view, int rounds);

@@ -7,8 +7,8 @@ namespace {
 
 class Session : public FitSession {
  public:
-  Session(const Poses& poses, SearchSpace space, float alpha)
-      : space_(std::move(space)), search_(poses, space_), alpha_(alpha) {}
+  Session(const Poses& poses, SearchSpace space, std::span<const Pin> pins, float alpha)
+      : space_(std::move(space)), search_(poses, space_, pins), alpha_(alpha) {}
 
   absl::StatusOr<PartFit> Fit(const Mask& mask, Turn turn) override {
     const Placement best = mask.empty() ? search_.Best(1).front() : search_.BestGiven(mask, alpha_);
@@ -32,15 +32,24 @@ absl::StatusOr<std::shared_ptr<const Detector>> Detector::Create(const Model& mo
       return InvalidArgument("a component has the wrong number of parts");
     }
   }
-  return std::make_shared<const Detector>(std::move(dpm), model.settings());
+  ASSIGN_OR_RETURN(Finder finder, FromMessage(model.finder()));
+  return std::make_shared<const Detector>(std::move(dpm), model.settings(), std::move(finder));
 }
 
-Detector::Detector(Dpm dpm, v1::DetectorSettings settings)
-    : dpm_(std::move(dpm)), poses_(MakePoses(dpm_)), settings_(std::move(settings)) {}
+Detector::Detector(Dpm dpm, v1::DetectorSettings settings, Finder finder)
+    : dpm_(std::move(dpm)),
+      poses_(MakePoses(dpm_)),
+      settings_(std::move(settings)),
+      finder_(std::move(finder)) {}
 
-std::unique_ptr<FitSession> Detector::StartFit(const View& view) const {
-  return std::make_unique<Session>(
-      poses_, SpaceAroundBox(view, dpm_, settings_, OverlapRule::kRelaxed), settings_.alpha());
+absl::StatusOr<std::vector<Detection>> Detector::Detect(const View& view) const {
+  return finder_.Find(view.pixels);
+}
+
+std::unique_ptr<FitSession> Detector::StartFit(const View& view, std::span<const Pin> pins) const {
+  return std::make_unique<Session>(poses_,
+                                   SpaceAroundBox(view, dpm_, settings_, OverlapRule::kRelaxed),
+                                   pins, settings_.alpha());
 }
 
 }  // namespace symbio

@@ -9,9 +9,13 @@ namespace symbio {
 
 class DetectorService : public v1::DetectorService::CallbackService {
  public:
-  static constexpr const char* kName = "symbio.v1.DetectorService";
-
   explicit DetectorService(Worker worker) : worker_(worker) {}
+
+  grpc::ServerUnaryReactor* Detect(grpc::CallbackServerContext* context,
+                                   const v1::DetectRequest* request,
+                                   v1::DetectResponse* response) override {
+    return worker_.Serve(context, "symbio.v1.DetectorService/Detect", *request, *response, Search);
+  }
 
   grpc::ServerBidiReactor<v1::FitRequest, v1::FitResponse>* Fit(
       grpc::CallbackServerContext* context) override {
@@ -19,6 +23,14 @@ class DetectorService : public v1::DetectorService::CallbackService {
   }
 
  private:
+  static absl::Status Search(const Detector& detector, const v1::DetectRequest& request,
+                             v1::DetectResponse& response) {
+    ASSIGN_OR_RETURN(const View view, FromMessage(request.view()));
+    ASSIGN_OR_RETURN(const std::vector<Detection> found, detector.Detect(view));
+    ToMessage(found, response);
+    return absl::OkStatus();
+  }
+
   class Stream : public ObjectStream<Detector, v1::FitRequest, v1::FitResponse> {
    public:
     using ObjectStream::ObjectStream;
@@ -30,7 +42,10 @@ class DetectorService : public v1::DetectorService::CallbackService {
       if (request.has_mask()) {
         ASSIGN_OR_RETURN(mask, FromMessage(request.mask(), view.pixels.size()));
       }
-      if (session_ == nullptr) session_ = detector.StartFit(view);
+      if (session_ == nullptr) {
+        ASSIGN_OR_RETURN(const std::vector<Pin> pins, PinsOf(request));
+        session_ = detector.StartFit(view, pins);
+      }
       ASSIGN_OR_RETURN(const PartFit fit, session_->Fit(mask, turn()));
       ToMessage(fit, response);
       return absl::OkStatus();

@@ -19,6 +19,20 @@ void AddWeighted(const MapPair& appearance, float weight, MapPair& agreement) {
   }
 }
 
+// Rules out every place of a part of `cells` but the one whose centre is nearest to `centre`.
+void PinDown(cv::Point2d centre, cv::Size cells, const LevelGrid& grid, MapPair& responses) {
+  constexpr float kRuledOut = -1e4F;
+  const cv::Point2d corner = (centre - grid.origin) * (kPartCellsPerRootCell / grid.root_cell_px) -
+                             cv::Point2d(cells.width, cells.height) / 2;
+  for (cv::Mat1f& map : responses) {
+    float& kept = map(std::clamp(cvRound(corner.y), 0, map.rows - 1),
+                      std::clamp(cvRound(corner.x), 0, map.cols - 1));
+    const float response = kept;
+    map = kRuledOut;
+    kept = response;
+  }
+}
+
 }  // namespace
 
 Poses MakePoses(const Dpm& dpm) {
@@ -58,7 +72,8 @@ cv::Rect PartBins(const Component& component, const Placement& placement, int pa
           component.parts[part].appearance.saliency.size()};
 }
 
-DpmSearch::DpmSearch(const Poses& poses, const SearchSpace& space) : poses_(poses), space_(space) {
+DpmSearch::DpmSearch(const Poses& poses, const SearchSpace& space, std::span<const Pin> pins)
+    : poses_(poses), space_(space) {
   const cv::Size step(kHogChannels, 1);
   for (int first = 0, end = 0; first < space.sites.size(); first = end) {
     const Site& site = space.sites[first];
@@ -79,6 +94,10 @@ DpmSearch::DpmSearch(const Poses& poses, const SearchSpace& space) : poses_(pose
           level.part_features.values,
           {pose.parts[i].appearance.filter.values, mirrored.parts[i].appearance.filter.values},
           step));
+      if (const auto pin = std::ranges::find(pins, i, &Pin::part); pin != pins.end()) {
+        PinDown(pin->centre, pose.parts[i].appearance.filter.cells(), level.grid,
+                responses.parts.back());
+      }
     }
   }
 }

@@ -35,10 +35,11 @@ cv::Rect RootBins(const Component& component, const Placement& placement);
 cv::Rect PartBins(const Component& component, const Placement& placement, int part);
 
 // Finds the best placements in one search space. It computes the filters' responses once, so that
-// a search under another mask costs little. Both arguments must outlive it.
+// a search under another mask costs little. The poses and the space must outlive it.
 class DpmSearch {
  public:
-  DpmSearch(const Poses& poses, const SearchSpace& space);
+  // A pinned part may lie only in the cell of each level that is nearest to its pin.
+  DpmSearch(const Poses& poses, const SearchSpace& space, std::span<const Pin> pins = {});
 
   // The `count` placements of highest score, best first, with one for each site and pose at most.
   std::vector<Placement> Best(int count) const;

@@ -75,13 +75,43 @@ HogMap FirstFilter(const std::vector<HogMap>& maps) {
   return filter;
 }
 
+std::span<const Pin> PinsOf(const DpmTrainingSet& data, int object) {
+  return data.pins.empty() ? std::span<const Pin>() : data.pins[object];
+}
+
+// For each component, where its pinned parts' pins lie on its root on average, in part cells.
+std::vector<std::map<int, cv::Point2d>> MeanPins(const DpmTrainingSet& data, const Dpm& roots) {
+  const Poses poses = MakePoses(roots);
+  std::vector<PartLayout> layouts(data.pins.size());
+  ParallelFor(layouts.size(), data.threads, [&](int i) {
+    if (data.pins[i].empty()) return;
+    const SearchSpace space =
+        SpaceAroundBox(data.objects[i], roots, data.settings, OverlapRule::kRelaxed);
+    const DpmSearch search(poses, space);
+    layouts[i] = search.Layout(search.Best(1).front());
+  });
+  std::vector<std::map<int, cv::Point2d>> means(roots.size());
+  std::map<std::pair<int, int>, int> counts;
+  for (int i = 0; i < layouts.size(); ++i) {
+    const auto& [component, mirrored, root, parts] = layouts[i];
+    const cv::Size2d cells = roots[component].root.filter.cells() * kPartCellsPerRootCell;
+    for (const auto& [part, centre] : data.pins[i]) {
+      cv::Point2d at = MapOnto(root, Box({}, cells))(Box(centre, centre)).tl();
+      if (mirrored) at.x = cells.width - at.x;
+      cv::Point2d& mean = means[component][part];
+      mean += (at - mean) / ++counts[{component, part}];
+    }
+  }
+  return means;
+}
+
 // Each object's best placement that overlaps its box enough, by component.
 FeatureLists LatentPositives(const DpmTrainingSet& data, const Dpm& dpm, OverlapRule rule) {
   const Poses poses = MakePoses(dpm);
   std::vector<std::optional<std::pair<int, std::vector<float>>>> found(data.objects.size());
   ParallelFor(found.size(), data.threads, [&](int i) {
     const SearchSpace space = SpaceAroundBox(data.objects[i], dpm, data.settings, rule);
-    for (const Placement& best : DpmSearch(poses, space).Best(1)) {
+    for (const Placement& best : DpmSearch(poses, space, PinsOf(data, i)).Best(1)) {
       found[i].emplace(best.site.component, PlacementFeatures(poses, space, best));
     }
   });
@@ -119,7 +149,7 @@ void AverageSaliency(const DpmTrainingSet& data, Dpm& dpm) {
   ParallelFor(cutouts.size(), data.threads, [&](int i) {
     const SearchSpace space =
         SpaceAroundBox(data.objects[i], dpm, data.settings, OverlapRule::kRelaxed);
-    const Placement best = DpmSearch(poses, space).Best(1).front();
+    const Placement best = DpmSearch(poses, space, PinsOf(data, i)).Best(1).front();
     const Component& component = dpm[best.site.component];
     const cv::Mat1f bins = MaskBins(data.masks[i]).On(space.levels[best.site.level].grid);
     const auto cut = [&](const cv::Rect& window) {
@@ -166,8 +196,10 @@ Dpm TrainRoots(const DpmTrainingSet& data) {
 
 Dpm TrainParts(const DpmTrainingSet& data, Dpm dpm) {
   Progress progress("Training the parts", data.settings.latent_rounds() + 1);
-  for (Component& component : dpm) {
-    DiscoverParts(data.settings.parts(), data.settings.part_side_cells(), component);
+  const std::vector<std::map<int, cv::Point2d>> centres = MeanPins(data, dpm);
+  for (int i = 0; i < dpm.size(); ++i) {
+    if (!data.salient_parts) dpm[i].root.saliency = cv::Mat1f(dpm[i].root.saliency.size(), 1.0F);
+    DiscoverParts(data.settings.parts(), data.settings.part_side_cells(), dpm[i], centres[i]);
   }
   LatentSvm svm(data.scenes, data.settings, data.seed, data.threads);
   RunLatentRounds(data, svm, dpm, progress);

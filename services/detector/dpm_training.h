@@ -15,6 +15,8 @@ struct DpmTrainingSet {
   v1::DetectorSettings settings;
   uint64_t seed = 0;
   int threads = 1;
+  std::span<const std::vector<Pin>> pins;  // Empty, or each object's annotated parts.
+  bool salient_parts = true;               // Whether the masks guide the discovery of parts.
 };
 
 // Groups the objects by the shape of their boxes and by which way they face, then trains a root

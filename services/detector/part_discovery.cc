@@ -42,13 +42,21 @@ cv::Rect BestWindow(const cv::Mat1f& interest, int side) {
 
 }  // namespace
 
-void DiscoverParts(int count, int side_cells, Component& component) {
+void DiscoverParts(int count, int side_cells, Component& component,
+                   const std::map<int, cv::Point2d>& centres) {
   // Covered cells keep a trace of their interest, so that parts differ even once all is covered.
   constexpr double kCoveredShare = 0.05;
   const HogMap fine = AtPartResolution(component.root.filter);
   cv::Mat1f interest = Interest(fine, component.root.saliency);
   for (int i = 0; i < count; ++i) {
-    const cv::Rect window = BestWindow(interest, side_cells);
+    cv::Rect window = BestWindow(interest, side_cells);
+    if (const auto given = centres.find(i); given != centres.end()) {
+      const auto start = [&](double centre, int room) {
+        return std::clamp(cvRound(centre - side_cells / 2.0), 0, room - side_cells);
+      };
+      window.x = start(given->second.x, interest.cols);
+      window.y = start(given->second.y, interest.rows);
+    }
     interest(window) *= kCoveredShare;
     Part& part =
         component.parts.emplace_back(Template::Zeros(window.size(), kBinsPerPartCell), window.tl());

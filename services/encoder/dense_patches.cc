@@ -28,6 +28,11 @@ cv::Rect LatticeIn(const cv::Rect& area, int step) {
 
 }  // namespace
 
+std::array<float, kPositionLength> RegionGroup::PositionIn(int region, cv::Point pixel) const {
+  const cv::Rect2f frame = frames[region];
+  return {(pixel.x - frame.x) / frame.width - 0.5F, (pixel.y - frame.y) / frame.height - 0.5F};
+}
+
 std::vector<RegionGroup> GroupBySide(const Image& pixels, std::span<const Region> regions) {
   std::vector<RegionGroup> groups;
   for (const bool mirrored : {false, true}) {
@@ -36,9 +41,11 @@ std::vector<RegionGroup> GroupBySide(const Image& pixels, std::span<const Region
       if (regions[i].mirrored != mirrored) continue;
       Region& region = group.regions.emplace_back(regions[i]);
       group.indices.push_back(i);
+      cv::Rect& frame = group.frames.emplace_back(region.window);
       region.window &=
           region.mask.empty() ? cv::Rect({}, pixels.size()) : cv::boundingRect(region.mask);
       if (!mirrored) continue;
+      frame.x = pixels.cols - frame.br().x;
       region.window.x = pixels.cols - region.window.br().x;
       if (!region.mask.empty()) region.mask = Flipped(region.mask);
     }
@@ -69,10 +76,10 @@ void ScanPatches(PatchKind kind, const v1::FisherSettings& settings, const Regio
 
   const cv::Mat source = PatchSource(kind, group.pixels);
   Matrix descriptors(kBatchRows, kDescriptorLength);
-  std::vector<uint64_t> holders;
+  std::vector<Patch> patches;
   const auto flush = [&] {
-    if (!holders.empty()) consume(descriptors.topRows(holders.size()), holders);
-    holders.clear();
+    if (!patches.empty()) consume(descriptors.topRows(patches.size()), patches);
+    patches.clear();
   };
   for (const int cell_px : settings.cell_sizes_px()) {
     const cv::Rect points =
@@ -83,9 +90,9 @@ void ScanPatches(PatchKind kind, const v1::FisherSettings& settings, const Regio
       for (int x = 0; x < points.width; ++x) {
         const uint64_t regions = membership(points.y + y, points.x + x);
         if (regions == 0) continue;
-        grid.Describe({x, y}, Row(descriptors, holders.size()).data());
-        holders.push_back(regions);
-        if (holders.size() == kBatchRows) flush();
+        grid.Describe({x, y}, Row(descriptors, patches.size()).data());
+        patches.push_back({(points.tl() + cv::Point(x, y)) * step, regions});
+        if (patches.size() == kBatchRows) flush();
       }
     }
   }

@@ -17,7 +17,8 @@ absl::StatusOr<LlcCoder> CreateLlc(const v1::EncoderModel& model) {
   for (const v1::Matrix& words : model.lab()) {
     ASSIGN_OR_RETURN(vocabularies.emplace_back(), FromMessage(words, kAnySize, 3));
   }
-  return LlcCoder(vocabularies, model.settings().lab().colour_bits());
+  return LlcCoder(vocabularies, model.settings().lab().colour_bits(),
+                  model.settings().lab().max_pooling());
 }
 
 std::string BlockName(std::string_view region, std::string_view channel) {

@@ -9,8 +9,6 @@ namespace symbio {
 
 class EncoderService : public v1::EncoderService::CallbackService {
  public:
-  static constexpr const char* kName = "symbio.v1.EncoderService";
-
   explicit EncoderService(Worker worker) : worker_(worker) {}
 
   grpc::ServerUnaryReactor* Encode(grpc::CallbackServerContext* context,

@@ -8,7 +8,8 @@
 
 namespace symbio {
 
-std::vector<float> FisherVector(const Gmm& gmm, const GmmStatistics& statistics) {
+std::vector<float> FisherVector(const Gmm& gmm, const GmmStatistics& statistics,
+                                float gaussian_norm) {
   const int dimensions = gmm.dimensions();
   std::vector<float> vector(2 * gmm.means().size());
   auto terms = Matrix::Map(vector.data(), 2 * Eigen::Index{gmm.size()}, dimensions).array();
@@ -25,8 +26,18 @@ std::vector<float> FisherVector(const Gmm& gmm, const GmmStatistics& statistics)
                                 (1 / std::sqrt(2 * gmm.weights()[k]));
   }
   SignedSqrt(vector);
+  for (int k = 0; k < gmm.size() && gaussian_norm > 0; ++k) {
+    const float squares = terms.row(k).square().sum() + terms.row(gmm.size() + k).square().sum();
+    const float scale = std::pow(squares + 1e-9F, -gaussian_norm / 2);
+    terms.row(k) *= scale;
+    terms.row(gmm.size() + k) *= scale;
+  }
   Normalize(vector);
   return vector;
+}
+
+int PcaDimensions(const v1::FisherSettings& settings) {
+  return settings.dimensions() - (settings.position() ? kPositionLength : 0);
 }
 
 FisherCoder::FisherCoder(PatchKind kind, v1::FisherSettings settings, Pca pca,
@@ -41,9 +52,11 @@ absl::StatusOr<FisherCoder> FisherCoder::Create(
     PatchKind kind, const v1::FisherSettings& settings,
     const v1::EncoderModel::FisherVocabulary& vocabulary, int regions) {
   const int dimensions = settings.dimensions();
+  if (PcaDimensions(settings) < 1) return InvalidArgument("the position leaves PCA no dimension");
   Pca pca;
   ASSIGN_OR_RETURN(pca.mean, FromMessage(vocabulary.pca_mean(), 1, kDescriptorLength));
-  ASSIGN_OR_RETURN(pca.basis, FromMessage(vocabulary.pca_basis(), kDescriptorLength, dimensions));
+  ASSIGN_OR_RETURN(pca.basis,
+                   FromMessage(vocabulary.pca_basis(), kDescriptorLength, PcaDimensions(settings)));
   if (vocabulary.mixtures_size() != regions)
     return InvalidArgument("each region needs one mixture");
   std::vector<Gmm> mixtures;
@@ -81,21 +94,28 @@ std::vector<std::vector<float>> FisherCoder::Encode(const RegionGroup& group,
   for (const int i : vocabularies)
     accumulators.emplace_back(mixtures_[i], settings_.min_posterior());
   Matrix projected;
-  ScanPatches(kind_, settings_, group,
-              [&](const ConstMatrixRef& descriptors, std::span<const uint64_t> holders) {
-                projected.resize(descriptors.rows(), pca_.basis.cols());
-                Multiply(descriptors, pca_.basis, projected);
-                for (int i = 0; i < holders.size(); ++i) {
-                  AddScaled(1, Values(projected_origin_), Row(projected, i));
-                  for (uint64_t left = holders[i]; left != 0; left &= left - 1) {
-                    accumulators[std::countr_zero(left)].Add(Row(projected, i));
-                  }
-                }
-              });
+  const int own = pca_.basis.cols();
+  const auto consume = [&](const ConstMatrixRef& descriptors, std::span<const Patch> patches) {
+    projected.resize(descriptors.rows(), settings_.dimensions());
+    Multiply(descriptors, pca_.basis, projected.leftCols(own));
+    for (int i = 0; i < patches.size(); ++i) {
+      const std::span<float> row = Row(projected, i);
+      AddScaled(1, Values(projected_origin_), row.first(own));
+      for (uint64_t left = patches[i].holders; left != 0; left &= left - 1) {
+        const int region = std::countr_zero(left);
+        if (own < row.size()) {
+          std::ranges::copy(group.PositionIn(region, patches[i].centre), &row[own]);
+        }
+        accumulators[region].Add(row);
+      }
+    }
+  };
+  ScanPatches(kind_, settings_, group, consume);
   std::vector<std::vector<float>> vectors;
   vectors.reserve(accumulators.size());
   for (int i = 0; i < accumulators.size(); ++i) {
-    vectors.push_back(FisherVector(mixtures_[vocabularies[i]], accumulators[i].Finish()));
+    vectors.push_back(FisherVector(mixtures_[vocabularies[i]], accumulators[i].Finish(),
+                                   settings_.gaussian_norm()));
   }
   return vectors;
 }

@@ -12,7 +12,13 @@ namespace symbio {
 
 // The improved Fisher vector (Perronnin et al., 2010) of the samples behind `statistics`: 2KD
 // numbers, the means' terms first, square-rooted and of unit length. Zero if there was no sample.
-std::vector<float> FisherVector(const Gmm& gmm, const GmmStatistics& statistics);
+// Before the last scaling, each Gaussian's terms are divided by their norm to the power
+// `gaussian_norm`, which damps textures that repeat (Arandjelovic and Zisserman, 2013).
+std::vector<float> FisherVector(const Gmm& gmm, const GmmStatistics& statistics,
+                                float gaussian_norm = 0);
+
+// How many of the settings' dimensions come from PCA.
+int PcaDimensions(const v1::FisherSettings& settings);
 
 // Describes regions by Fisher vectors of one kind of patch. Regions share the PCA, and each has a
 // mixture of its own. Thread-safe.

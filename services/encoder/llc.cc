@@ -66,7 +66,8 @@ std::vector<LlcCode> LlcCodes(const Matrix& colours, const Matrix& words) {
   return codes;
 }
 
-LlcCoder::LlcCoder(std::span<const Matrix> vocabularies, int colour_bits) : bins_(colour_bits) {
+LlcCoder::LlcCoder(std::span<const Matrix> vocabularies, int colour_bits, bool max_pooling)
+    : bins_(colour_bits), max_pooling_(max_pooling) {
   Matrix rgb(bins_.size(), 3);
   for (int bin = 0; bin < bins_.size(); ++bin)
     rgb.row(bin) = Eigen::RowVector3f(bins_.Centre(bin).val);
@@ -99,9 +100,13 @@ std::vector<std::vector<float>> LlcCoder::Encode(const RegionGroup& group,
     for (const int bin : std::span(occurring).first(distinct)) {
       const LlcCode& code = tables_[vocabularies[i]][bin];
       const float count = std::exchange(counts[bin], 0);
-      for (int j = 0; j < kNeighbours; ++j) vector[code.words[j]] += count * code.weights[j];
+      for (int j = 0; j < kNeighbours; ++j) {
+        float& pooled = vector[code.words[j]];
+        pooled =
+            max_pooling_ ? std::max(pooled, code.weights[j]) : pooled + count * code.weights[j];
+      }
     }
-    SignedSqrt(vector);
+    if (!max_pooling_) SignedSqrt(vector);
     Normalize(vector);
   }
   return vectors;

@@ -32,16 +32,18 @@ std::vector<LlcCode> LlcCodes(const Matrix& colours, const Matrix& words);
 class LlcCoder {
  public:
   // A vocabulary for each region, with a word in each row.
-  LlcCoder(std::span<const Matrix> vocabularies, int colour_bits);
+  LlcCoder(std::span<const Matrix> vocabularies, int colour_bits, bool max_pooling = false);
 
   int Length(int vocabulary) const { return lengths_[vocabulary]; }
 
-  // For each of the group's regions, the sum of its codes, square-rooted and of unit length.
+  // For each of the group's regions, the sum of its codes, square-rooted, or else their
+  // largest entries. It has unit length.
   std::vector<std::vector<float>> Encode(const RegionGroup& group,
                                          std::span<const int> vocabularies) const;
 
  private:
   ColourBins bins_;
+  bool max_pooling_;
   std::vector<int> lengths_;
   std::vector<std::vector<LlcCode>> tables_;
 };

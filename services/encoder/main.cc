@@ -1,5 +1,6 @@
 #include "services/encoder/encoder_service.h"
 
 int main(int argc, char** argv) {
-  return symbio::WorkerMain<symbio::Encoder, symbio::EncoderService>("encoder", argc, argv);
+  return symbio::WorkerMain<symbio::Encoder, symbio::v1::EncoderService, symbio::EncoderService>(
+      "encoder", argc, argv);
 }

@@ -48,7 +48,8 @@ void Thin(std::vector<float>& rows, int length, int count, Random& random) {
   rows = std::move(kept);
 }
 
-int LengthOf(int channel) { return channel == kLab ? 3 : kDescriptorLength; }
+// A patch's row is its descriptor, then its position.
+int LengthOf(int channel) { return channel == kLab ? 3 : kDescriptorLength + kPositionLength; }
 
 // Everything in each of the group's regions, on a lattice sparser than the encoder's.
 std::vector<std::vector<float>> Collect(int channel, const v1::EncoderSettings& settings,
@@ -68,15 +69,16 @@ std::vector<std::vector<float>> Collect(int channel, const v1::EncoderSettings& 
   }
   v1::FisherSettings sparse = FisherSettingsOf(channel, settings);
   sparse.set_step_px(2 * sparse.step_px());
-  ScanPatches(KindOf(channel), sparse, group,
-              [&](const ConstMatrixRef& batch, std::span<const uint64_t> holders) {
-                for (int j = 0; j < holders.size(); ++j) {
-                  for (int i = 0; i < rows.size(); ++i) {
-                    if ((holders[j] >> i & 1) != 0)
-                      rows[i].insert(rows[i].end(), Row(batch, j).begin(), Row(batch, j).end());
-                  }
-                }
-              });
+  const auto consume = [&](const ConstMatrixRef& batch, std::span<const Patch> patches) {
+    for (int j = 0; j < patches.size(); ++j) {
+      for (int i = 0; i < rows.size(); ++i) {
+        if ((patches[j].holders >> i & 1) == 0) continue;
+        rows[i].insert(rows[i].end(), Row(batch, j).begin(), Row(batch, j).end());
+        std::ranges::copy(group.PositionIn(i, patches[j].centre), std::back_inserter(rows[i]));
+      }
+    }
+  };
+  ScanPatches(KindOf(channel), sparse, group, consume);
   return rows;
 }
 
@@ -115,6 +117,24 @@ Matrix Stack(const std::vector<Samples>& objects, int channel, int region) {
   return region > 0 ? Stack(objects, channel, 0) : Matrix::Zero(1, length);
 }
 
+// Its results have a mean squared norm of 1, which sets the position's weight beside them.
+Pca FitScaledPca(const Matrix& samples, const v1::FisherSettings& settings) {
+  const Matrix descriptors = samples.leftCols(kDescriptorLength);
+  Pca pca = FitPca(descriptors, PcaDimensions(settings));
+  RowVector variances = pca.Project(descriptors).cwiseAbs2().colwise().mean();
+  if (!settings.whiten()) variances.setConstant(variances.mean());
+  const float floor = 1e-5F * variances.maxCoeff() + 1e-12F;  // A flat dimension is only noise.
+  pca.basis.array().rowwise() *= (variances.array().max(floor) * variances.size()).rsqrt();
+  return pca;
+}
+
+Matrix Reduce(const Matrix& samples, const Pca& pca, const v1::FisherSettings& settings) {
+  Matrix reduced(samples.rows(), settings.dimensions());
+  reduced.leftCols(pca.basis.cols()) = pca.Project(samples.leftCols(kDescriptorLength));
+  if (settings.position()) reduced.rightCols(kPositionLength) = samples.rightCols(kPositionLength);
+  return reduced;
+}
+
 }  // namespace
 
 absl::StatusOr<v1::EncoderModel> TrainVocabularies(const VocabularyTrainingSet& data) {
@@ -127,7 +147,7 @@ absl::StatusOr<v1::EncoderModel> TrainVocabularies(const VocabularyTrainingSet& 
   std::array<Pca, kLab> pcas;
   ParallelFor(kLab, data.threads, [&](int channel) {
     pcas[channel] =
-        FitPca(Stack(objects, channel, 0), FisherSettingsOf(channel, data.settings).dimensions());
+        FitScaledPca(Stack(objects, channel, 0), FisherSettingsOf(channel, data.settings));
   });
 
   const int regions = data.regions.size();
@@ -143,7 +163,8 @@ absl::StatusOr<v1::EncoderModel> TrainVocabularies(const VocabularyTrainingSet& 
     if (channel == kLab) {
       words[region] = KMeans(ToLab(samples), size, kKMeansIterations, random).centres;
     } else {
-      mixtures[i] = FitGmm(pcas[channel].Project(samples), size, kGmmIterations, random);
+      mixtures[i] = FitGmm(Reduce(samples, pcas[channel], FisherSettingsOf(channel, data.settings)),
+                           size, kGmmIterations, random);
     }
     return absl::OkStatus();
   }));

@@ -9,8 +9,6 @@ namespace symbio {
 
 class SegmenterService : public v1::SegmenterService::CallbackService {
  public:
-  static constexpr const char* kName = "symbio.v1.SegmenterService";
-
   explicit SegmenterService(Worker worker) : worker_(worker) {}
 
   grpc::ServerBidiReactor<v1::SegmentRequest, v1::SegmentResponse>* Segment(

@@ -43,9 +43,12 @@ class TimedStages : public DetectorStage,
  public:
   TimedStages(Stages inner, StageTimes& times) : inner_(std::move(inner)), times_(times) {}
 
-  std::unique_ptr<FitSession> StartFit(const View& view) const override {
+  absl::StatusOr<std::vector<Detection>> Detect(const View& view) const override {
+    return inner_.detector->Detect(view);
+  }
+  std::unique_ptr<FitSession> StartFit(const View& view, std::span<const Pin> pins) const override {
     const CpuTimer timer(times_.detector_ms);
-    return std::make_unique<TimedFit>(inner_.detector->StartFit(view), times_);
+    return std::make_unique<TimedFit>(inner_.detector->StartFit(view, pins), times_);
   }
 
   std::unique_ptr<SegmentSession> StartSegment(const View& view) const override {
@@ -59,9 +62,10 @@ class TimedStages : public DetectorStage,
     return inner_.encoder->Encode(view, regions);
   }
 
-  absl::StatusOr<Scores> Score(const Signature& signature) const override {
+  absl::StatusOr<Scores> Score(const Signature& signature,
+                               const Evidence& evidence) const override {
     const CpuTimer timer(times_.classifier_ms);
-    return inner_.classifier->Score(signature);
+    return inner_.classifier->Score(signature, evidence);
   }
 
  private:

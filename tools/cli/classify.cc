@@ -5,6 +5,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_split.h"
+#include "common/base/lines.h"
 #include "common/base/parallel.h"
 #include "common/base/text.h"
 #include "common/image/codec.h"
@@ -13,6 +14,7 @@
 #include "services/coordinator/pipeline.h"
 #include "tools/cli/commands.h"
 #include "tools/client/client.h"
+#include "tools/datasets/text_table.h"
 #include "tools/drawing/answer_picture.h"
 #include "tools/local/local_model.h"
 
@@ -28,26 +30,61 @@ struct Flags {
   ClientOptions server;
   std::string name;
   std::vector<std::string> boxes;
+  std::vector<std::string> parts;
   int top_k = 0;
+  std::vector<std::string> labels;
+  Path label_file;
+  std::optional<float> min_confidence;
   bool json = false;
   Path draw;
   int threads = 1;
 };
 
+absl::StatusOr<std::vector<double>> NumbersOf(std::string_view text, int count,
+                                              std::string_view usage) {
+  const absl::Status wrong = UsageError(InvalidArgument(usage, ", not '", text, "'"));
+  std::vector<double> numbers;
+  for (const std::string_view field :
+       absl::StrSplit(text, absl::ByAnyChar(", ;[]()"), absl::SkipEmpty())) {
+    if (!absl::SimpleAtod(field, &numbers.emplace_back())) return wrong;
+  }
+  if (numbers.size() != count) return wrong;
+  return numbers;
+}
+
+absl::Status AddLabels(const Flags& flags, v1::ClassifyRequest& request) {
+  for (const std::string& label : flags.labels) {
+    RETURN_IF_ERROR(About("--label", CheckUtf8(label)));
+    request.add_labels(label);
+  }
+  if (flags.label_file.empty()) return absl::OkStatus();
+  ASSIGN_OR_RETURN(const std::vector<Line> lines, ReadLines(flags.label_file));
+  if (lines.empty()) return InvalidArgument(flags.label_file.string(), ": it lists no label");
+  for (const Line& line : lines) {
+    request.add_labels(Unquote(line.text.substr(0, line.text.find_last_not_of(",;") + 1)));
+  }
+  return absl::OkStatus();
+}
+
 absl::StatusOr<v1::ClassifyRequest> RequestOf(const Flags& flags) {
   v1::ClassifyRequest request;
   request.set_model(flags.name);
   request.set_top_k(flags.top_k);
+  if (flags.min_confidence) request.set_min_confidence(*flags.min_confidence);
+  RETURN_IF_ERROR(AddLabels(flags, request));
   for (const std::string& text : flags.boxes) {
-    const std::vector<std::string_view> fields =
-        absl::StrSplit(text, absl::ByAnyChar(", ;[]()"), absl::SkipEmpty());
-    Box box;
-    if (fields.size() != 4 || !absl::SimpleAtod(fields[0], &box.x) ||
-        !absl::SimpleAtod(fields[1], &box.y) || !absl::SimpleAtod(fields[2], &box.width) ||
-        !absl::SimpleAtod(fields[3], &box.height)) {
-      return UsageError(InvalidArgument("--box takes four numbers, X,Y,W,H, not '", text, "'"));
+    ASSIGN_OR_RETURN(const auto box, NumbersOf(text, 4, "--box takes four numbers, X,Y,W,H"));
+    ToMessage(Box(box[0], box[1], box[2], box[3]), *request.add_boxes());
+  }
+  for (const std::string& text : flags.parts) {
+    ASSIGN_OR_RETURN(const auto part, NumbersOf(text, 3, "--part takes three numbers, INDEX,X,Y"));
+    if (flags.boxes.size() != 1 || part[0] != cv::saturate_cast<int16_t>(part[0])) {
+      return UsageError(InvalidArgument("--part needs one --box, and a whole number as INDEX"));
     }
-    ToMessage(box, *request.add_boxes());
+    v1::PartPosition& position = *request.add_part_positions();
+    position.set_part(static_cast<int>(part[0]));
+    position.set_x(part[1]);
+    position.set_y(part[2]);
   }
   return request;
 }
@@ -79,8 +116,13 @@ std::string Readable(const Path& image, const v1::ClassifyResponse& response) {
   std::string text = Printable(image.string());
   for (const v1::Object& object : response.objects()) {
     const v1::Box& box = object.box();
-    absl::StrAppendFormat(&text, "\n  box %g,%g,%g,%g", box.x(), box.y(), box.width(),
-                          box.height());
+    if (object.box_source() == v1::BOX_SOURCE_WHOLE_FRAME) {
+      text += "\n  no object found, so the whole frame";
+    } else {
+      absl::StrAppendFormat(&text, "\n  box %g,%g,%g,%g", box.x(), box.y(), box.width(),
+                            box.height());
+    }
+    if (object.unknown()) text += "\n    unknown; the nearest are";
     for (const v1::Prediction& prediction : object.predictions()) {
       absl::StrAppendFormat(&text, "\n    %5.1f%%  %s", 100 * prediction.probability(),
                             Printable(prediction.label()));
@@ -150,11 +192,21 @@ Action DefineClassify(CLI::App& command) {
       ->type_name("FILE")
       ->needs(server);
   command
-      .add_option(
-          "--box", flags->boxes,
-          "The object, in pixels from the top left; may be repeated (default: the whole frame)")
+      .add_option("--box", flags->boxes,
+                  "The object, in pixels from the top left; may be repeated (default: search)")
       ->type_name("X,Y,W,H")
       ->allow_extra_args(false);
+  command.add_option("--part", flags->parts, "Where one of the box's parts is; may be repeated")
+      ->type_name("INDEX,X,Y")
+      ->allow_extra_args(false);
+  command.add_option("--label", flags->labels, "Answers with these labels only; may be repeated")
+      ->allow_extra_args(false);
+  command.add_option("--labels", flags->label_file, "The same, from a file with a label a line")
+      ->type_name("FILE");
+  command
+      .add_option("--min-confidence", flags->min_confidence,
+                  "An answer of less confidence is unknown (default: the model's threshold)")
+      ->check(Between(0, 1));
   command.add_option("--top-k", flags->top_k, "Predictions for each object (default: 5)")
       ->check(CLI::Range(0, 1 << 30));
   command.add_flag("--json", flags->json, "Prints one ClassifyResponse a line");

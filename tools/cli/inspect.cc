@@ -31,6 +31,10 @@ void Describe(const ModelVersion& version, const Dpm& dpm, const std::vector<Blo
              "trained on  %d objects in %d photos\nvalidation  mA %.1f%%, mAP %.1f%%, at C = %g\n",
              validation.objects(), validation.photos(), 100 * validation.mean_accuracy(),
              100 * validation.mean_average_precision(), validation.cost());
+  for (const v1::Validation::Candidate& tried : validation.candidates()) {
+    std::cout << absl::StrFormat("tried       %d x %d parts: mA %.1f%%\n", tried.components(),
+                                 tried.parts(), 100 * tried.mean_accuracy());
+  }
   std::cout << "\ncomponents\n";
   for (const Component& component : dpm) {
     const cv::Size cells = component.root.filter.cells();

@@ -14,7 +14,7 @@ Action Define(CLI::App& app) {
     CLI::App* command = app.add_subcommand(name, purpose);
     actions[command] = define(*command);
   };
-  add("train", "Learn a model from boxed photos", DefineTrain);
+  add("train", "Learn a model from labelled photos", DefineTrain);
   add("eval", "Score a model on a data set's test split", DefineEval);
   add("classify", "Classify photos, with a model or a server", DefineClassify);
   add("serve", "Serve the gRPC API from one process", DefineServe);

@@ -58,8 +58,10 @@ absl::StatusOr<Image> DrawAnswer(std::string_view photo, const v1::ClassifyRespo
     }
     if (object.predictions().empty()) continue;
     const v1::Prediction& best = object.predictions(0);
-    DrawCaption(absl::StrFormat("%s %.0f%%", best.label(), 100 * best.probability()), box.tl(),
-                weight, picture);
+    DrawCaption(object.unknown()
+                    ? "unknown"
+                    : absl::StrFormat("%s %.0f%%", best.label(), 100 * best.probability()),
+                box.tl(), weight, picture);
   }
   return picture;
 }

@@ -46,6 +46,11 @@ absl::Status StageCache::Store(const StageKey& key, const google::protobuf::Mess
   return WriteFile(FileOf(key), Sha256(message) + message);
 }
 
+void StageCache::Drop(const StageKey& key) const {
+  std::error_code ignored;
+  std::filesystem::remove(FileOf(key), ignored);
+}
+
 absl::StatusOr<RowStore> StageCache::Rows(
     const StageKey& key, int columns,
     const std::function<absl::Status(const RowStore&)>& fill) const {

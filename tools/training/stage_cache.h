@@ -46,6 +46,9 @@ class StageCache {
   absl::StatusOr<RowStore> Rows(const StageKey& key, int columns,
                                 const std::function<absl::Status(const RowStore&)>& fill) const;
 
+  // Frees the disk that a stored result takes.
+  void Drop(const StageKey& key) const;
+
  private:
   StageCache(Path folder, File lock) : folder_(std::move(folder)), lock_(std::move(lock)) {}
 

@@ -1,124 +1,139 @@
 #include "tools/training/trainer.h"
 
-#include "common/model/model_store.h"
-#include "symbio/source_digest.h"
-#include "tools/training/stage_cache.h"
-#include "tools/training/training_stages.h"
+#include <algorithm>
+#include <iostream>
+#include <set>
+
+#include "absl/strings/str_format.h"
+#include "tools/datasets/training_photos.h"
+#include "tools/training/chain.h"
+#include "tools/training/extension.h"
 
 namespace symbio {
 namespace {
 
 constexpr std::string_view kWorkFolder = ".training";
-constexpr int64_t kMaxWeights = 1'000'000'000;  // A byte each, in a file that must stay readable.
 
-std::string Bytes(const google::protobuf::Message& message) { return message.SerializeAsString(); }
-
-std::string LabelNumbers(const TrainingSet& data) {
-  std::string text;
-  for (const TrainingSet::Object& object : data.objects())
-    absl::StrAppend(&text, object.label, " ");
-  return text;
+absl::StatusOr<std::vector<SoundPhoto>> ReadNegatives(const Path& folder, int threads) {
+  if (folder.empty()) return std::vector<SoundPhoto>();
+  ASSIGN_OR_RETURN(const std::vector<Path> files, ListFilesBelow(folder));
+  std::vector<Photo> photos;
+  photos.reserve(files.size());
+  for (const Path& file : files) photos.push_back({file});
+  Survey survey = SurveyPhotos(std::move(photos), threads);
+  if (survey.photos.empty())
+    return InvalidArgument(folder.string(), ": there is no photo here to take negatives from");
+  return std::move(survey.photos);
 }
 
-// What each stage depends on. A key covers the keys of the stages before it.
-struct Keys {
-  Keys(const TrainingSet& data, const v1::Settings& settings, uint64_t seed)
-      : masks("masks", {kSharedSourceDigest, kSegmenterSourceDigest, data.BoxesDigest(),
-                        absl::StrCat(seed), Bytes(settings.crop()), Bytes(settings.segmenter()),
-                        absl::StrCat(settings.detector().max_positives())}),
-        roots("roots", {masks.digest(), kDetectorSourceDigest, data.NegativesDigest(),
-                        Bytes(WithoutAlpha(settings.detector()))}),
-        parts("parts", {roots.digest()}),
-        fits("fits", {parts.digest(), Bytes(settings.detector()), Bytes(settings.fit())}),
-        vocabularies("vocabularies",
-                     {fits.digest(), kEncoderSourceDigest, Bytes(settings.encoder())}),
-        signatures("signatures",
-                   {vocabularies.digest(), settings.classifier().mirror() ? "mirrored" : ""}),
-        classifier("classifier", {signatures.digest(), kClassifierSourceDigest, LabelNumbers(data),
-                                  Bytes(settings.classifier())}) {}
-
-  // Alpha only weighs a trained part model against the mask.
-  static v1::DetectorSettings WithoutAlpha(v1::DetectorSettings settings) {
-    settings.clear_alpha();
-    return settings;
+// Replaces `split`, which is empty or that of the model being extended.
+absl::StatusOr<TrainingSet> ReadTrainingSet(const TrainingOptions& options,
+                                            v1::SplitRecord& split) {
+  ASSIGN_OR_RETURN(
+      TrainingPhotos read,
+      ReadTrainingPhotos(options.data, {options.settings.test_fraction(),
+                                        options.seed,
+                                        options.threads,
+                                        {split.held_out().begin(), split.held_out().end()},
+                                        {split.trained().begin(), split.trained().end()}}));
+  TrainingSet data(std::move(read.photos), options.settings, options.seed, options.threads);
+  if (options.from) {
+    RETURN_IF_ERROR(
+        About(options.data.string(), CheckKeptData(options.from->manifest(), split, data)));
   }
-
-  StageKey masks, roots, parts, fits, vocabularies, signatures, classifier;
-};
-
-absl::StatusOr<v1::DetectorModel> TrainDetector(const TrainingStages& stages, const Keys& keys,
-                                                const StageCache& cache) {
-  return cache.Run<v1::DetectorModel>(keys.parts, [&]() -> absl::StatusOr<v1::DetectorModel> {
-    ASSIGN_OR_RETURN(DetectorExamples examples, stages.LoadDetectorExamples());
-    ASSIGN_OR_RETURN(const auto masks, cache.Run<v1::FittedObjects>(
-                                           keys.masks, [&] { return stages.Masks(examples); }));
-    for (const v1::Mask& mask : masks.masks()) {
-      ASSIGN_OR_RETURN(examples.masks.emplace_back(), FromMessage(mask));
-    }
-    ASSIGN_OR_RETURN(const auto roots, cache.Run<v1::DetectorModel>(
-                                           keys.roots, [&] { return stages.Roots(examples); }));
-    return stages.Parts(examples, roots);
-  });
+  // What the kept detector and vocabularies saw still counts as trained on.
+  std::set<uint64_t> trained(split.trained().begin(), split.trained().end());
+  for (const SoundPhoto& photo : data.photos()) trained.insert(photo.fingerprint);
+  split.mutable_trained()->Assign(trained.begin(), trained.end());
+  split.mutable_held_out()->Assign(read.held_out.begin(), read.held_out.end());
+  return data;
 }
 
-absl::StatusOr<Path> TrainWith(const TrainingOptions& options, const TrainingSet& data,
-                               const StageCache& cache) {
-  const v1::Settings& settings = options.settings;
-  const TrainingStages stages(data, settings, options.seed, options.threads);
-  const Keys keys(data, settings, options.seed);
-
-  ASSIGN_OR_RETURN(v1::DetectorModel detector, TrainDetector(stages, keys, cache));
-  *detector.mutable_settings() = settings.detector();
-  ASSIGN_OR_RETURN(const auto fits,
-                   cache.Run<v1::FittedObjects>(keys.fits, [&] { return stages.Fits(detector); }));
-  ASSIGN_OR_RETURN(const auto vocabularies, cache.Run<v1::EncoderModel>(keys.vocabularies, [&] {
-    return stages.Vocabularies(fits);
-  }));
-  ASSIGN_OR_RETURN(const auto encoder, Encoder::Create(vocabularies));
-  if (const int64_t weights = data.labels().size() * TotalLength(encoder->Layout());
-      weights > kMaxWeights) {
-    return InvalidArgument(data.labels().size(), " labels with this signature need ", weights,
-                           " weights, past the limit of ", kMaxWeights,
-                           "; lower the encoder's gaussians or dimensions");
+absl::Status CheckPartPoints(const TrainingSet& data, const v1::DetectorSettings& settings) {
+  for (int part = 0; part < settings.part_points_size(); ++part) {
+    const auto has_point = [&](const auto& object) { return object.points.contains(part); };
+    if (std::ranges::any_of(data.objects(), has_point)) continue;
+    return InvalidArgument("detector.part_points names '", settings.part_points(part),
+                           "', but no training object has such a point");
   }
-  const auto train_classifier = [&]() -> absl::StatusOr<v1::TrainedClassifier> {
-    ASSIGN_OR_RETURN(
-        const RowStore signatures,
-        cache.Rows(keys.signatures, TotalLength(encoder->Layout()),
-                   [&](const RowStore& rows) { return stages.Signatures(fits, *encoder, rows); }));
-    return stages.Classifier(signatures, encoder->Layout());
+  return absl::OkStatus();
+}
+
+// Sets the numbers of components and parts to the best of those that the settings' `search` lists,
+// and returns how each pair did. Of equals, the smallest wins.
+absl::StatusOr<v1::Validation> Search(const TrainingSet& data, const ChainInputs& inputs,
+                                      v1::Settings& settings) {
+  v1::Validation search;
+  const auto& [components, parts] =
+      std::pair(settings.search().components(), settings.search().parts());
+  if (inputs.kept || (components.empty() && parts.empty())) return search;
+  const auto choices = [](const auto& listed, int otherwise) {
+    return listed.empty() ? std::set{otherwise} : std::set<int>(listed.begin(), listed.end());
   };
-  ASSIGN_OR_RETURN(const auto classifier,
-                   cache.Run<v1::TrainedClassifier>(keys.classifier, train_classifier));
+  v1::Settings candidate = settings;
+  float best = -1;
+  for (const int n : choices(components, settings.detector().components())) {
+    for (const int m : choices(parts, candidate.detector().parts())) {
+      candidate.mutable_detector()->set_components(n);
+      candidate.mutable_detector()->set_parts(m);
+      ASSIGN_OR_RETURN(const float accuracy, TryChain(data, candidate, inputs));
+      std::cerr << absl::StrFormat("With %d x %d parts: mA %.1f%%\n", n, m, 100 * accuracy);
+      v1::Validation::Candidate& tried = *search.add_candidates();
+      tried.set_components(n);
+      tried.set_parts(m);
+      tried.set_mean_accuracy(accuracy);
+      if (accuracy <= best) continue;
+      best = accuracy;
+      settings = candidate;
+    }
+  }
+  return search;
+}
 
-  v1::SegmenterModel segmenter;
-  *segmenter.mutable_settings() = settings.segmenter();
+absl::StatusOr<Path> TrainWith(const TrainingOptions& options, const TrainingSet& given,
+                               const v1::SplitRecord& split, const ChainInputs& inputs) {
   v1::Manifest manifest;
+  v1::Settings& settings = *manifest.mutable_settings() = options.settings;
+  ASSIGN_OR_RETURN(const TrainingSet data, WithAllBoxes(given, settings, inputs));
+  ASSIGN_OR_RETURN(*manifest.mutable_validation(), Search(data, inputs, settings));
+  ASSIGN_OR_RETURN(const TrainedModel model, RunChain(data, settings, inputs));
+  manifest.mutable_validation()->MergeFrom(model.classifier.validation());
   manifest.mutable_labels()->Assign(data.labels().begin(), data.labels().end());
   manifest.set_profile(options.profile);
-  *manifest.mutable_settings() = settings;
   manifest.set_seed(options.seed);
-  *manifest.mutable_validation() = classifier.validation();
+  v1::SegmenterModel segmenter;
+  *segmenter.mutable_settings() = settings.segmenter();
   return AddVersion(options.model, manifest,
-                    {{kDetectorFile, Bytes(detector)},
-                     {kSegmenterFile, Bytes(segmenter)},
-                     {kEncoderFile, Bytes(vocabularies)},
-                     {kClassifierFile, Bytes(classifier.model())},
-                     {kSplitFile, Bytes(data.split())}});
+                    {{kDetectorFile, model.detector.SerializeAsString()},
+                     {kSegmenterFile, segmenter.SerializeAsString()},
+                     {kEncoderFile, model.encoder.SerializeAsString()},
+                     {kClassifierFile, model.classifier.model().SerializeAsString()},
+                     {kSplitFile, split.SerializeAsString()}});
 }
 
 }  // namespace
 
 absl::StatusOr<Path> Train(const TrainingOptions& options) {
   RETURN_IF_ERROR(CheckModelFolder(options.model));
-  ASSIGN_OR_RETURN(const TrainingSet data,
-                   TrainingSet::Read(options.data, options.negatives, options.settings,
-                                     options.seed, options.threads));
+  v1::SplitRecord split;
+  std::optional<Describers> kept;
+  if (options.from) {
+    RETURN_IF_ERROR(options.from->Read(kSplitFile, split));
+    RETURN_IF_ERROR(options.from->Read(kDetectorFile, kept.emplace().detector));
+    RETURN_IF_ERROR(options.from->Read(kEncoderFile, kept->encoder));
+  }
+  ASSIGN_OR_RETURN(const TrainingSet data, ReadTrainingSet(options, split));
+  RETURN_IF_ERROR(CheckPartPoints(data, options.settings.detector()));
+  ASSIGN_OR_RETURN(std::vector<SoundPhoto> empty_photos,
+                   ReadNegatives(options.negatives, options.threads));
+  const TrainingSet negatives(std::move(empty_photos), options.settings, options.seed,
+                              options.threads);
+
   RETURN_IF_ERROR(CreateFolders(options.model));
   const Path work = options.model / kWorkFolder;
   ASSIGN_OR_RETURN(const StageCache cache,
                    StageCache::Open(options.cache.empty() ? work : options.cache));
-  ASSIGN_OR_RETURN(Path version, TrainWith(options, data, cache));
+  ASSIGN_OR_RETURN(Path version, TrainWith(options, data, split, {negatives, cache, kept}));
   std::error_code ignored;
   if (options.cache.empty()) std::filesystem::remove_all(work, ignored);
   return version;

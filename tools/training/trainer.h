@@ -1,10 +1,11 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 
 #include "common/base/files.h"
-#include "symbio/v1/settings.pb.h"
+#include "common/model/model_store.h"
 
 namespace symbio {
 
@@ -14,6 +15,9 @@ struct TrainingOptions {
   Path negatives;  // Empty takes the negatives from outside the boxes.
   // Where finished stages are kept. Empty keeps them inside `model` until training succeeds.
   Path cache;
+  // A model whose detector and vocabularies are kept. The data must have all of its labels, and the
+  // settings may differ from its own only in `classifier` and `test_fraction`.
+  std::optional<ModelVersion> from;
   std::string profile;
   v1::Settings settings;  // Valid.
   uint64_t seed = 0;

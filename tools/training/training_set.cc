@@ -1,101 +1,94 @@
 #include "tools/training/training_set.h"
 
 #include <algorithm>
+#include <numeric>
 #include <set>
 
 #include "absl/strings/str_format.h"
 #include "common/base/digest.h"
 #include "common/base/parallel.h"
 #include "common/base/random.h"
-#include "services/coordinator/cropper.h"
+#include "tools/datasets/part_points.h"
 
 namespace symbio {
 namespace {
 
-constexpr int kSceneSidePx = 480;
-
-absl::StatusOr<std::vector<SoundPhoto>> ReadNegatives(const Path& folder, int threads) {
-  ASSIGN_OR_RETURN(const std::vector<Path> files, ListFilesBelow(folder));
-  std::vector<Photo> photos;
-  photos.reserve(files.size());
-  for (const Path& file : files) photos.push_back({file});
-  Survey survey = SurveyPhotos(std::move(photos), threads);
-  if (survey.photos.empty())
-    return InvalidArgument(folder.string(), ": there is no photo here to take negatives from");
-  return std::move(survey.photos);
-}
-
-absl::Status WithCropper(const SoundPhoto& photo, const v1::CropSettings& settings,
-                         std::vector<Box> boxes, const std::function<absl::Status(Cropper&)>& use) {
-  ASSIGN_OR_RETURN(const std::string bytes, ReadFile(photo.file));
-  // A stage is stored under the fingerprints, so it must not be computed from other bytes.
-  if (Fingerprint(bytes) != photo.fingerprint) {
-    return absl::AbortedError(photo.file.string() +
-                              ": the file changed during training; train again");
-  }
-  ASSIGN_OR_RETURN(const EncodedImage image, EncodedImage::Open(bytes));
-  Cropper cropper(image, settings, std::move(boxes));
-  return About(photo.file.string(), use(cropper));
-}
+// A piece of background must have this share of its photo's longer side.
+constexpr double kLeastBackgroundShare = 0.15;
 
 }  // namespace
 
-absl::StatusOr<TrainingSet> TrainingSet::Read(const Path& data, const Path& negatives,
-                                              const v1::Settings& settings, uint64_t seed,
-                                              int threads) {
-  TrainingSet set;
-  set.crop_ = settings.crop();
-  set.seed_ = seed;
-  set.threads_ = threads;
-  ASSIGN_OR_RETURN(std::vector<Photo> photos, ReadDataset(data));
-  if (!negatives.empty()) {
-    ASSIGN_OR_RETURN(set.negatives_, ReadNegatives(negatives, threads));
-  }
-  const bool has_split = photos.front().split != Split::kNone;
-  std::erase_if(photos, [](const Photo& photo) { return photo.split == Split::kTest; });
-  set.photos_ = SurveyPhotos(std::move(photos), threads).photos;
-  if (!has_split) {
-    const std::vector<uint64_t> held_out = HoldOut(set.photos_, settings.test_fraction(), seed);
-    set.split_.mutable_held_out()->Assign(held_out.begin(), held_out.end());
-    std::erase_if(set.photos_, [&](const SoundPhoto& photo) {
-      return std::ranges::binary_search(held_out, photo.fingerprint);
-    });
-  }
-  for (const SoundPhoto& photo : set.photos_) set.split_.add_trained(photo.fingerprint);
-  std::ranges::sort(*set.split_.mutable_trained());
-  set.NumberObjects();
-  if (set.labels_.size() < 2) {
-    return InvalidArgument(
-        data.string(),
-        ": training needs objects of at least two classes, but the training split has ",
-        set.objects_.size(), " usable objects of ", set.labels_.size());
-  }
-  return set;
-}
-
-void TrainingSet::NumberObjects() {
+TrainingSet::TrainingSet(std::vector<SoundPhoto> photos, const v1::Settings& settings,
+                         uint64_t seed, int threads)
+    : photos_(std::move(photos)), crop_(settings.crop()), seed_(seed), threads_(threads) {
   std::set<std::string> labels;
   for (const SoundPhoto& photo : photos_) {
     for (const LabelledObject& object : photo.objects) labels.insert(object.label);
   }
   labels_.assign(labels.begin(), labels.end());
   for (int i = 0; i < photos_.size(); ++i) {
-    for (const LabelledObject& object : photos_[i].objects) {
-      const int label = std::ranges::lower_bound(labels_, object.label) - labels_.begin();
-      objects_.push_back({i, label, object.box});
+    for (const LabelledObject& given : std::exchange(photos_[i].objects, {})) {
+      const int label = std::ranges::lower_bound(labels_, given.label) - labels_.begin();
+      Object& object = objects_.emplace_back(i, label, given.box, given.boxed);
+      for (int part = 0; part < settings.detector().part_points_size(); ++part) {
+        if (const auto point = MeanPoint(given, settings.detector().part_points(part))) {
+          object.points[part] = *point;
+        }
+      }
     }
   }
 }
 
-std::string TrainingSet::Digest(const std::vector<SoundPhoto>& photos) {
+std::vector<int> TrainingSet::ObjectsIn(int photo) const {
+  const auto own = std::ranges::equal_range(objects_, photo, {}, &Object::photo);
+  std::vector<int> numbers(own.size());
+  std::iota(numbers.begin(), numbers.end(), own.begin() - objects_.begin());
+  return numbers;
+}
+
+TrainingSet TrainingSet::WithBoxes(const v1::ObjectBoxes& boxes) const {
+  TrainingSet moved = *this;
+  for (int i = 0; i < objects_.size(); ++i) moved.objects_[i].box = FromMessage(boxes.boxes(i));
+  return moved;
+}
+
+v1::ObjectBoxes TrainingSet::Boxes() const {
+  v1::ObjectBoxes boxes;
+  for (const Object& object : objects_) ToMessage(object.box, *boxes.add_boxes());
+  return boxes;
+}
+
+TrainingSet TrainingSet::Background(int limit) const {
+  TrainingSet background = *this;
+  background.objects_.clear();
+  for (const int photo : SamplePhotos(limit)) {
+    const Box frame({}, cv::Size2d(photos_[photo].size));
+    std::vector<Box> taken = photos_[photo].difficult;
+    for (const int object : ObjectsIn(photo)) taken.push_back(objects_[object].box);
+    const Box box = taken.empty() ? frame : BoxBeside(taken, frame) & frame;
+    if (std::min(box.width, box.height) >=
+        kLeastBackgroundShare * std::max(frame.width, frame.height)) {
+      background.objects_.push_back({photo, 0, box, !taken.empty()});
+    }
+  }
+  return background;
+}
+
+std::string TrainingSet::Digest() const {
   std::string text;
-  const auto add = [&](char kind, const Box& box) {
-    absl::StrAppendFormat(&text, " %c %a %a %a %a", kind, box.x, box.y, box.width, box.height);
+  const auto add = [&](const Box& box) {
+    absl::StrAppendFormat(&text, " %a %a %a %a", box.x, box.y, box.width, box.height);
   };
-  for (const SoundPhoto& photo : photos) {
-    absl::StrAppend(&text, "\n", photo.fingerprint);
-    for (const LabelledObject& object : photo.objects) add('o', object.box);
-    for (const Box& box : photo.difficult) add('d', box);
+  for (const SoundPhoto& photo : photos_) {
+    absl::StrAppend(&text, "\nphoto ", photo.fingerprint);
+    std::ranges::for_each(photo.difficult, add);
+  }
+  for (const Object& object : objects_) {
+    absl::StrAppend(&text, object.boxed ? "\nboxed " : "\nunboxed ", object.photo);
+    add(object.box);
+    for (const auto& [part, point] : object.points) {
+      absl::StrAppendFormat(&text, " %d %a %a", part, point.x, point.y);
+    }
   }
   return Sha256(text);
 }
@@ -105,57 +98,42 @@ std::vector<int> TrainingSet::Sample(int limit) const {
   return SampleIndices(objects_.size(), limit, random);
 }
 
-absl::StatusOr<View> TrainingSet::LoadView(int object) const {
-  View loaded;
-  RETURN_IF_ERROR(ForEachView({&object, 1}, "", [&](int, const View& view) {
-    loaded = view;
-    return absl::OkStatus();
-  }));
-  return loaded;
+std::vector<int> TrainingSet::SamplePhotos(int limit) const {
+  Random random = RandomStream(seed_, 1);
+  return SampleIndices(photos_.size(), limit, random);
 }
 
-absl::Status TrainingSet::ForEachView(
-    std::span<const int> objects, std::string_view task,
-    const std::function<absl::Status(int, const View&)>& visit) const {
+absl::Status TrainingSet::WithPhoto(
+    int photo, const std::function<absl::Status(const EncodedImage&)>& use) const {
+  const Path& file = photos_[photo].file;
+  ASSIGN_OR_RETURN(const std::string bytes, ReadFile(file));
+  // A stage is stored under the fingerprints, so it must not be computed from other bytes.
+  if (Fingerprint(bytes) != photos_[photo].fingerprint) {
+    return absl::AbortedError(file.string() + ": the file changed during training; train again");
+  }
+  ASSIGN_OR_RETURN(const EncodedImage image, EncodedImage::Open(bytes));
+  return About(file.string(), use(image));
+}
+
+absl::Status TrainingSet::ForEachCrop(std::span<const int> objects, std::string_view task,
+                                      const CropVisitor& visit) const {
   std::vector<int> starts;  // Where in `objects` each photo begins.
   for (int i = 0; i < objects.size(); ++i) {
     if (i == 0 || objects_[objects[i]].photo != objects_[objects[i - 1]].photo) starts.push_back(i);
   }
   starts.push_back(objects.size());
   return ParallelTry(starts.size() - 1, threads_, task, [&](int run) {
-    std::vector<Box> boxes;
-    for (int i = starts[run]; i < starts[run + 1]; ++i) boxes.push_back(objects_[objects[i]].box);
-    return WithCropper(photos_[objects_[objects[starts[run]]].photo], crop_, boxes,
-                       [&](Cropper& cropper) {
-                         for (int i = starts[run]; i < starts[run + 1]; ++i) {
-                           ASSIGN_OR_RETURN(const Crop crop, cropper.Cut(i - starts[run]));
-                           RETURN_IF_ERROR(visit(i, crop.view));
-                         }
-                         return absl::OkStatus();
-                       });
-  });
-}
-
-absl::StatusOr<std::vector<Scene>> TrainingSet::LoadScenes(int limit) const {
-  const std::vector<SoundPhoto>& photos = negatives_.empty() ? photos_ : negatives_;
-  Random random = RandomStream(seed_, 1);
-  const std::vector<int> sample = SampleIndices(photos.size(), limit, random);
-  v1::CropSettings whole;
-  whole.set_box_side_px(kSceneSidePx);
-  std::vector<Scene> scenes(sample.size());
-  RETURN_IF_ERROR(ParallelTry(sample.size(), threads_, "", [&](int i) {
-    const SoundPhoto& photo = photos[sample[i]];
-    return WithCropper(photo, whole, {Box({}, cv::Size2d(photo.size))}, [&](Cropper& cropper) {
-      ASSIGN_OR_RETURN(const Crop crop, cropper.Cut(0));
-      const Transform to_scene = crop.to_photo.Inverse();
-      scenes[i].pixels = crop.view.pixels;
-      for (const LabelledObject& object : photo.objects)
-        scenes[i].objects.push_back(to_scene(object.box));
-      for (const Box& box : photo.difficult) scenes[i].objects.push_back(to_scene(box));
+    return WithPhoto(objects_[objects[starts[run]]].photo, [&](const EncodedImage& image) {
+      std::vector<Box> boxes;
+      for (int i = starts[run]; i < starts[run + 1]; ++i) boxes.push_back(objects_[objects[i]].box);
+      Cropper cropper(image, crop_, std::move(boxes));
+      for (int i = starts[run]; i < starts[run + 1]; ++i) {
+        ASSIGN_OR_RETURN(const Crop crop, cropper.Cut(i - starts[run]));
+        RETURN_IF_ERROR(visit(i, crop));
+      }
       return absl::OkStatus();
     });
-  }));
-  return scenes;
+  });
 }
 
 }  // namespace symbio

@@ -3,64 +3,72 @@
 #include <functional>
 #include <span>
 #include <string>
-#include <string_view>
 #include <vector>
 
-#include "services/detector/search_space.h"
-#include "symbio/v1/model.pb.h"
+#include "services/coordinator/cropper.h"
+#include "symbio/v1/training.pb.h"
 #include "tools/datasets/survey.h"
 
 namespace symbio {
 
-// The objects of a data set's training split, numbered photo by photo. Pixels stay on disk.
+// Objects in photos, numbered photo by photo. Pixels stay on disk.
 class TrainingSet {
  public:
   struct Object {
     int photo;
     int label;
     Box box;
+    bool boxed;         // Otherwise the box is a guess.
+    PartPoints points;  // Of the parts that detector.part_points lists.
   };
 
-  // Fails unless at least two labels have an object. `negatives` is empty, or a folder of photos
-  // that show none of the objects.
-  static absl::StatusOr<TrainingSet> Read(const Path& data, const Path& negatives,
-                                          const v1::Settings& settings, uint64_t seed, int threads);
+  // The photos' objects, with their labels numbered in sorted order.
+  TrainingSet(std::vector<SoundPhoto> photos, const v1::Settings& settings, uint64_t seed,
+              int threads);
 
   const std::vector<std::string>& labels() const { return labels_; }
   const std::vector<Object>& objects() const { return objects_; }
   const std::vector<SoundPhoto>& photos() const { return photos_; }
-  const v1::SplitRecord& split() const { return split_; }
+  uint64_t seed() const { return seed_; }
+  int threads() const { return threads_; }
 
-  // Digests of the photos' bytes with their boxes, and of the negatives' bytes.
-  std::string BoxesDigest() const { return Digest(photos_); }
-  std::string NegativesDigest() const { return Digest(negatives_); }
+  // The objects of a photo, in rising order.
+  std::vector<int> ObjectsIn(int photo) const;
 
-  // A seeded sample of at most `limit` objects, in rising order.
+  // The same objects, each in its box of `boxes`.
+  TrainingSet WithBoxes(const v1::ObjectBoxes& boxes) const;
+  v1::ObjectBoxes Boxes() const;
+
+  // Pieces of at most `limit` photos that show none of their objects: an unboxed object for a photo
+  // that has none, and otherwise a boxed one beside them if there is room.
+  TrainingSet Background(int limit) const;
+
+  // Of the photos' bytes, with their boxes and points.
+  std::string Digest() const;
+
+  // Seeded samples of at most `limit`, in rising order.
   std::vector<int> Sample(int limit) const;
+  std::vector<int> SamplePhotos(int limit) const;
+  std::vector<int> AllObjects() const { return Sample(objects_.size()); }
 
-  absl::StatusOr<View> LoadView(int object) const;
+  // Calls `use` with a photo's file. An error names it.
+  absl::Status WithPhoto(int photo,
+                         const std::function<absl::Status(const EncodedImage&)>& use) const;
 
-  // Calls `visit(i, view of objects[i])` for each i, from several threads, and shows progress as
+  using CropVisitor = std::function<absl::Status(int, const Crop&)>;
+
+  // Calls `visit(i, crop of objects[i])` for each i, from several threads, and shows progress as
   // `task`. `objects` must rise, so that each photo is decoded once.
-  absl::Status ForEachView(std::span<const int> objects, std::string_view task,
-                           const std::function<absl::Status(int, const View&)>& visit) const;
-
-  // A seeded sample of at most `limit` photos in which to look for negatives, scaled down.
-  absl::StatusOr<std::vector<Scene>> LoadScenes(int limit) const;
+  absl::Status ForEachCrop(std::span<const int> objects, std::string_view task,
+                           const CropVisitor& visit) const;
 
  private:
-  TrainingSet() = default;
-  static std::string Digest(const std::vector<SoundPhoto>& photos);
-  void NumberObjects();
-
   std::vector<std::string> labels_;
   std::vector<SoundPhoto> photos_;
   std::vector<Object> objects_;
-  std::vector<SoundPhoto> negatives_;
-  v1::SplitRecord split_;
   v1::CropSettings crop_;
-  uint64_t seed_ = 0;
-  int threads_ = 1;
+  uint64_t seed_;
+  int threads_;
 };
 
 }  // namespace symbio

@@ -1,0 +1,119 @@
+#include "services/coordinator/verdict.h"
+
+#include <algorithm>
+#include <map>
+#include <numeric>
+#include <set>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_join.h"
+#include "common/base/text.h"
+
+namespace symbio {
+namespace {
+
+constexpr int kDefaultTopK = 5;
+constexpr int kSuggestions = 3;
+// A label is quoted, and compared with the model's, up to this many bytes.
+constexpr int kMaxQuotedBytes = 100;
+
+std::string Plain(std::string_view text) {
+  std::string plain = absl::AsciiStrToLower(text.substr(0, kMaxQuotedBytes));
+  std::ranges::replace_if(plain, absl::ascii_ispunct, ' ');
+  return plain;
+}
+
+// The edit distance, in which a character of `label` before or after the match counts little, so
+// that "blue jay" is near "073.Blue_Jay".
+int Distance(const std::string& typed, const std::string& label) {
+  constexpr int kEdit = 16;
+  std::vector<int> row(label.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char letter : typed) {
+    int diagonal = std::exchange(row[0], row[0] + kEdit);
+    for (int i = 1; i < row.size(); ++i) {
+      const int matched = diagonal + (letter == label[i - 1] ? 0 : kEdit);
+      diagonal = std::exchange(row[i], std::min({matched, row[i] + kEdit, row[i - 1] + kEdit}));
+    }
+  }
+  for (int i = 1; i < row.size(); ++i) row[i] = std::min(row[i], row[i - 1] + 1);
+  return row.back();
+}
+
+absl::Status NoSuchLabel(std::string_view typed, const v1::Manifest& manifest) {
+  const std::string plain = Plain(typed);
+  std::multimap<int, std::string_view> by_distance;
+  for (const std::string& label : manifest.labels()) {
+    by_distance.emplace(Distance(plain, Plain(label)), label);
+  }
+  std::vector<std::string_view> nearest;
+  for (const auto& [distance, label] : by_distance) {
+    if (nearest.size() < kSuggestions) nearest.push_back(label);
+  }
+  return InvalidArgument("the model has no label '", Shortened(typed, kMaxQuotedBytes),
+                         "'; the nearest are '", absl::StrJoin(nearest, "', '"), "'");
+}
+
+absl::StatusOr<std::vector<int>> AllowedLabels(const v1::ClassifyRequest& request,
+                                               const v1::Manifest& manifest) {
+  std::vector<int> all(manifest.labels_size());
+  std::iota(all.begin(), all.end(), 0);
+  if (request.labels().empty()) return all;
+  std::map<std::string, int> numbers;
+  for (const int label : all) numbers.emplace(absl::AsciiStrToLower(manifest.labels(label)), label);
+  std::set<int> allowed;
+  for (const std::string& label : request.labels()) {
+    auto found = numbers.find(absl::AsciiStrToLower(label));
+    if (found == numbers.end()) {
+      found = numbers.find(absl::AsciiStrToLower(absl::StripAsciiWhitespace(label)));
+    }
+    if (found == numbers.end()) return NoSuchLabel(label, manifest);
+    allowed.insert(found->second);
+  }
+  return std::vector(allowed.begin(), allowed.end());
+}
+
+}  // namespace
+
+absl::StatusOr<Verdict> Verdict::For(const v1::ClassifyRequest& request,
+                                     const v1::Manifest& manifest) {
+  Verdict verdict(manifest);
+  if (request.top_k() < 0) {
+    return InvalidArgument("top_k must not be negative, but is ", request.top_k());
+  }
+  verdict.top_k_ = request.top_k() == 0 ? kDefaultTopK : request.top_k();
+  if (request.has_min_confidence()) {
+    const float least = request.min_confidence();
+    const bool valid = least >= 0 && least <= 1;
+    if (!valid) return InvalidArgument("min_confidence must be in [0, 1], not ", least);
+    verdict.min_confidence_ = least;
+  }
+  ASSIGN_OR_RETURN(verdict.allowed_, AllowedLabels(request, manifest));
+  return verdict;
+}
+
+absl::Status Verdict::Write(const Scores& scores, v1::Object& object) const {
+  const int labels = manifest_->labels_size();
+  if (scores.margins.size() != labels || scores.probabilities.size() != labels) {
+    return absl::InternalError("the classifier's labels are not the manifest's");
+  }
+  // The floor keeps the shares defined if every allowed label's has underflowed.
+  const auto chance = [&](int label) { return scores.probabilities[label] + 1e-60; };
+  double total = 0;
+  for (const int label : allowed_) total += chance(label);
+  std::vector<int> order = allowed_;
+  std::ranges::stable_sort(order, std::greater(), [&](int label) { return scores.margins[label]; });
+  order.resize(std::min<size_t>(order.size(), top_k_));
+  for (const int label : order) {
+    v1::Prediction& prediction = *object.add_predictions();
+    prediction.set_label(manifest_->labels(label));
+    prediction.set_probability(static_cast<float>(chance(label) / total));
+    prediction.set_score(scores.margins[label]);
+  }
+  object.set_confidence(scores.presence * scores.probabilities[order.front()]);
+  object.set_unknown(object.confidence() < min_confidence_.value_or(scores.min_confidence) ||
+                     scores.margins[order.front()] < std::ranges::max(scores.margins));
+  return absl::OkStatus();
+}
+
+}  // namespace symbio
