@@ -12,7 +12,8 @@ symbio_program(symbio-tests
           services/detector/hog_test.cc services/detector/search_test.cc
           services/detector/training_test.cc services/encoder/encoder_test.cc
           services/segmenter/grab_cut_test.cc services/segmenter/max_flow_test.cc
-          tools/datasets_test.cc
+          tools/csv_test.cc tools/datasets_test.cc tools/layouts_test.cc tools/planted_data.cc
+          tools/training_photos_test.cc tools/yolo_test.cc
   LIBRARIES GTest::gmock_main symbio_creature symbio_datasets symbio_local symbio_server symbio_vlfeat)
 gtest_discover_tests(symbio-tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
 

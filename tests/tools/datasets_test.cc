@@ -8,12 +8,20 @@
 namespace symbio {
 namespace {
 
+using testing::_;
 using testing::ElementsAre;
 using testing::FieldsAre;
 
+absl::StatusOr<std::map<int64_t, TableRow>> StrictTable(const Path& file, int fields) {
+  Problems problems;
+  auto rows = ReadTable(file, fields, problems);
+  RETURN_IF_ERROR(problems.Failure());
+  return rows;
+}
+
 std::vector<std::string> OnlyRow(std::string_view text, int fields) {
   const ScratchFolder folder;
-  const auto rows = ReadTable(folder.Write("table.txt", text), fields);
+  const auto rows = StrictTable(folder.Write("table.txt", text), fields);
   EXPECT_TRUE(rows.ok() && rows->size() == 1) << rows.status() << text;
   return rows.value().at(7).fields;
 }
@@ -39,7 +47,7 @@ TEST(TextTable, ASingleFieldKeepsItsSeparators) {
 TEST(TextTable, FaultsNameTheirLine) {
   const ScratchFolder folder;
   const auto read = [&](std::string_view text) {
-    return ReadTable(folder.Write("table.txt", text), 2);
+    return StrictTable(folder.Write("table.txt", text), 2);
   };
   EXPECT_THAT(read("1 2 3\n\n2 3"),
               Refused("table.txt:3: expected a whole-number id and 2 more fields"));
@@ -47,7 +55,8 @@ TEST(TextTable, FaultsNameTheirLine) {
   EXPECT_THAT(read("1,2,5,3,5"), Refused("table.txt:1"));
   EXPECT_THAT(read("1 caf\xe9 3"), Refused("not UTF-8"));
   EXPECT_THAT(ParseNumber("1,275"), Refused("decimals or thousands"));
-  EXPECT_THAT(ReadTable(folder.Write("classes.txt", "1,Tern,Sterna"), 1), Refused("classes.txt:1"));
+  EXPECT_THAT(StrictTable(folder.Write("classes.txt", "1,Tern,Sterna"), 1),
+              Refused("classes.txt:1"));
   EXPECT_THAT(read("\n"), Refused("no row"));
 }
 
@@ -63,11 +72,11 @@ TEST(Datasets, ReadsCubByIdFromTheFolderAbove) {
   ASSERT_EQ(photos.size(), 3);
   EXPECT_THAT(photos[1].fault, FailsWith(absl::StatusCode::kNotFound, "no row for id 5"));
   EXPECT_THAT(photos[0], FieldsAre(folder.path() / "cub/images/a/z.jpg", Split::kTrain,
-                                   ElementsAre(FieldsAre("Tern", Box(1, 2, 3, 4), 0)),
-                                   ElementsAre(), mask, absl::OkStatus()));
+                                   ElementsAre(FieldsAre("Tern", Box(1, 2, 3, 4), 0, true, _)),
+                                   ElementsAre(), mask, absl::OkStatus(), "", _, false));
   EXPECT_THAT(photos[2], FieldsAre(folder.path() / "cub/images/b/x y.jpg", Split::kTest,
-                                   ElementsAre(FieldsAre("Gull", Box(5, 6, 7, 8), 0)),
-                                   ElementsAre(), "", absl::OkStatus()));
+                                   ElementsAre(FieldsAre("Gull", Box(5, 6, 7, 8), 0, true, _)),
+                                   ElementsAre(), "", absl::OkStatus(), "", _, false));
 
   for (const char* header : {"image_id,x,y,w,h", "ID\tLeft\tTop\tWidth\tHeight",
                              "id box_x box_y box_w box_h", "Boxes"}) {
@@ -107,8 +116,8 @@ TEST(Datasets, ReadsVocObjectsAndEachKindOfSplit) {
   folder.Write("Annotations/damaged.xml", "<annotation><object>");
   EXPECT_THAT(ReadDataset(folder.path())->front(),
               FieldsAre(folder.path() / "JPEGImages/a.JPG", Split::kNone,
-                        ElementsAre(FieldsAre("person", Box(0, 1, 10, 20), 2)),
-                        ElementsAre(Box(4, 4, 2, 2)), "", absl::OkStatus()));
+                        ElementsAre(FieldsAre("person", Box(0, 1, 10, 20), 2, true, _)),
+                        ElementsAre(Box(4, 4, 2, 2)), "", absl::OkStatus(), "", _, false));
   using Splits = std::map<std::string, Split>;
   folder.Write("ImageSets/Main/val.txt", "name\nJPEGImages/b.jpg\n");
   EXPECT_EQ(SplitsOf(folder.path()), (Splits{{"a", Split::kTrain},
@@ -136,7 +145,8 @@ TEST(Datasets, NamesWhatItExpected) {
 TEST(HoldOut, IsStratifiedSeededAndBlindToOrder) {
   std::vector<SoundPhoto> photos;
   for (const auto& [label, count] : {std::pair("a", 50), {"b", 10}, {"c", 1}}) {
-    for (int i = 0; i < count; ++i) photos.push_back({{.objects = {{label}}}, photos.size()});
+    for (int i = 0; i < count; ++i)
+      photos.push_back({{.objects = {{label}}}, photos.size(), {}, photos.size()});
   }
   const std::vector<uint64_t> held_out = HoldOut(photos, 0.6, 1);
   ASSERT_EQ(held_out.size(), 30 + 6);

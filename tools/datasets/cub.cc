@@ -1,12 +1,13 @@
 // The layout of CUB-200-2011: text tables keyed by image id.
 #include <re2/re2.h>
 
-#include <algorithm>
-#include <array>
+#include <climits>
+#include <cmath>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
 #include "tools/datasets/layouts.h"
+#include "tools/datasets/photo_files.h"
 #include "tools/datasets/text_table.h"
 
 namespace symbio {
@@ -24,10 +25,15 @@ struct Table {
   }
 };
 
-absl::StatusOr<Table> Read(const Path& file, int fields) {
+absl::StatusOr<Table> Read(const Path& file, int fields, Problems& problems) {
   Table table{file};
-  ASSIGN_OR_RETURN(table.rows, ReadTable(file, fields));
+  ASSIGN_OR_RETURN(table.rows, ReadTable(file, fields, problems));
   return table;
+}
+
+// A table without a file, if there is none.
+absl::StatusOr<Table> ReadOptional(const Path& file, int fields, Problems& problems) {
+  return IsFile(file) ? Read(file, fields, problems) : Table();
 }
 
 absl::StatusOr<std::string> LabelOf(int64_t id, const Table& labels, const Table& classes) {
@@ -42,10 +48,7 @@ absl::StatusOr<std::string> LabelOf(int64_t id, const Table& labels, const Table
 
 absl::StatusOr<Box> BoxOf(int64_t id, const Table& boxes) {
   ASSIGN_OR_RETURN(const TableRow* row, boxes.Find(id));
-  std::array<double, 4> numbers{};
-  for (int i = 0; i < numbers.size(); ++i) {
-    ASSIGN_OR_RETURN(numbers[i], About(row->place, ParseNumber(row->fields[i])));
-  }
+  ASSIGN_OR_RETURN(const std::vector<double> numbers, NumbersOf(*row));
   return Box(numbers[0], numbers[1], numbers[2], numbers[3]);
 }
 
@@ -59,7 +62,7 @@ absl::Status CheckBoxHeader(const Path& file) {
     static const RE2 kExpected(
         R"((x|xmin|x_min|x1|left)\W+\w*(y|ymin|y_min|y1|top)\W+\w*(w|width)\W+\w*(h|height)\W*$)");
     if (RE2::PartialMatch(header, kColumns) && !RE2::PartialMatch(header, kExpected)) {
-      return InvalidArgument(file.string(), ":", line.number,
+      return InvalidArgument(PlaceOf(file, line.number),
                              ": the columns must be id, x, y, width and height, not '", line.text,
                              "'");
     }
@@ -68,7 +71,7 @@ absl::Status CheckBoxHeader(const Path& file) {
 }
 
 absl::StatusOr<Split> SplitOf(int64_t id, const Table& splits) {
-  if (splits.rows.empty()) return Split::kNone;
+  if (splits.file.empty()) return Split::kNone;
   ASSIGN_OR_RETURN(const TableRow* row, splits.Find(id));
   const std::string value = absl::AsciiStrToLower(row->fields[0]);
   bool training = value == "train";
@@ -79,41 +82,66 @@ absl::StatusOr<Split> SplitOf(int64_t id, const Table& splits) {
   return training ? Split::kTrain : Split::kTest;
 }
 
+using PointsById = std::map<int64_t, decltype(LabelledObject::points)>;
+
+// `row` holds a part's id, x, y, and whether it is visible.
+absl::Status AddPoint(const TableRow& row, const Table& names, PointsById& points) {
+  ASSIGN_OR_RETURN(const std::vector<double> numbers, NumbersOf(row));
+  if (numbers[3] == 0) return absl::OkStatus();
+  if (numbers[3] != 1 || !std::isfinite(numbers[1] + numbers[2]) ||
+      numbers[0] != std::round(numbers[0]) || std::abs(numbers[0]) > INT_MAX) {
+    return InvalidArgument(row.place, ": expected a photo's id, a part's id, x, y, and 1 or 0");
+  }
+  ASSIGN_OR_RETURN(const TableRow* name, About(row.place, names.Find(numbers[0])));
+  points[row.id][absl::AsciiStrToLower(name->fields[0])] = {numbers[1], numbers[2]};
+  return absl::OkStatus();
+}
+
+absl::StatusOr<PointsById> ReadPoints(const Path& folder, Problems& problems) {
+  PointsById points;
+  const Path names_file = EntryOf(folder, "parts.txt");
+  const Path places_file = EntryOf(folder, "part_locs.txt");
+  if (!IsFile(names_file) || !IsFile(places_file)) return points;
+  ASSIGN_OR_RETURN(const Table names, Read(names_file, 1, problems));
+  ASSIGN_OR_RETURN(const std::vector<TableRow> rows, ReadRows(places_file, 4, problems));
+  for (const TableRow& row : rows)
+    problems.Add(Problem::kUnreadableRow, AddPoint(row, names, points));
+  return points;
+}
+
 }  // namespace
 
-absl::StatusOr<std::vector<Photo>> ReadCub(const Path& root) {
-  ASSIGN_OR_RETURN(const Table images, Read(EntryOf(root, "images.txt"), 1));
-  ASSIGN_OR_RETURN(const Table labels, Read(EntryOf(root, "image_class_labels.txt"), 1));
-  ASSIGN_OR_RETURN(const Table classes, Read(EntryOf(root, "classes.txt"), 1));
-  ASSIGN_OR_RETURN(const Table boxes, Read(EntryOf(root, "bounding_boxes.txt"), 4));
-  RETURN_IF_ERROR(CheckBoxHeader(boxes.file));
-  Table splits;
-  if (const Path file = EntryOf(root, "train_test_split.txt"); IsFile(file)) {
-    ASSIGN_OR_RETURN(splits, Read(file, 1));
+absl::StatusOr<std::vector<Photo>> ReadCub(const Path& root, Problems& problems) {
+  ASSIGN_OR_RETURN(const Table images, Read(EntryOf(root, "images.txt"), 1, problems));
+  ASSIGN_OR_RETURN(const Table labels, Read(EntryOf(root, "image_class_labels.txt"), 1, problems));
+  ASSIGN_OR_RETURN(const Table classes, Read(EntryOf(root, "classes.txt"), 1, problems));
+  ASSIGN_OR_RETURN(const Table boxes,
+                   ReadOptional(EntryOf(root, "bounding_boxes.txt"), 4, problems));
+  const bool boxed = !boxes.file.empty();
+  if (boxed) {
+    RETURN_IF_ERROR(CheckBoxHeader(boxes.file));
   }
+  ASSIGN_OR_RETURN(const Table splits,
+                   ReadOptional(EntryOf(root, "train_test_split.txt"), 1, problems));
+  ASSIGN_OR_RETURN(PointsById points, ReadPoints(EntryOf(root, "parts"), problems));
   const Path image_folder = EntryOf(root, "images");
   const Path mask_folder = EntryOf(root, "segmentations");
 
   std::vector<Photo> photos;
-  const auto describe = [&](int64_t id, Photo& photo) {
-    ASSIGN_OR_RETURN(photo.split, SplitOf(id, splits));
-    LabelledObject object;
-    ASSIGN_OR_RETURN(object.label, LabelOf(id, labels, classes));
-    ASSIGN_OR_RETURN(object.box, BoxOf(id, boxes));
-    photo.objects.push_back(std::move(object));
-    return absl::OkStatus();
-  };
   for (const auto& [id, row] : images.rows) {
-    std::string name = row.fields[0];
-    std::ranges::replace(name, '\\', '/');
-    // One whose split is missing is warned about by training.
-    Photo& photo = photos.emplace_back(image_folder / name,
-                                       splits.rows.empty() ? Split::kNone : Split::kTrain);
+    const Path name = PortablePath(row.fields[0]);
+    Photo& photo = photos.emplace_back(image_folder / name);
     if (const Path mask = (mask_folder / name).replace_extension(".png"); IsFile(mask))
       photo.mask = mask;
-    absl::Status status = describe(id, photo);
-    if (!status.ok() && !absl::IsNotFound(status)) return status;
-    photo.fault = About(photo.file.string(), status);
+    const absl::StatusOr<Split> split = SplitOf(id, splits);
+    const absl::StatusOr<std::string> label = LabelOf(id, labels, classes);
+    const absl::StatusOr<Box> box = boxed ? BoxOf(id, boxes) : Box();
+    for (const absl::Status& status : {split.status(), label.status(), box.status()}) {
+      if (!absl::IsNotFound(status)) problems.Add(Problem::kUnreadableRow, status);
+      photo.fault.Update(About(photo.file.string(), status));
+    }
+    photo.split = split.value_or(Split::kTrain);  // So that training warns about it.
+    if (photo.fault.ok()) photo.objects.push_back({*label, *box, 0, boxed, std::move(points[id])});
   }
   return photos;
 }

@@ -7,7 +7,8 @@
 #include <span>
 
 #include "tools/datasets/layouts.h"
-#include "tools/datasets/text_table.h"
+#include "tools/datasets/photo_files.h"
+#include "tools/datasets/voc_annotation.h"
 
 namespace symbio {
 namespace {
@@ -65,7 +66,7 @@ absl::StatusOr<std::map<Path, Split>> ListPhotos(const Path& root, const Path& i
 
 }  // namespace
 
-absl::StatusOr<std::vector<Photo>> ReadDogs(const Path& root) {
+absl::StatusOr<std::vector<Photo>> ReadDogs(const Path& root, Problems& /*problems*/) {
   const Path images = EntryOf(root, "Images");
   const Path annotations = EntryOf(root, "Annotation");
   ASSIGN_OR_RETURN(const auto listed, ListPhotos(root, images));
@@ -76,7 +77,6 @@ absl::StatusOr<std::vector<Photo>> ReadDogs(const Path& root) {
     if (!IsFile(annotation) && IsFile(annotation.string() + ".xml")) annotation += ".xml";
     const std::string breed = name.parent_path();
     photo.fault = ReadAnnotation(annotation, 0, photo);
-    photo.fault.Update(About(breed, CheckUtf8(breed)));
     if (!breed.empty()) {
       for (LabelledObject& object : photo.objects) object.label = breed;
     }

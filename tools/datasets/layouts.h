@@ -1,6 +1,8 @@
-// The readers behind ReadDataset, and what they share.
+// The readers behind ReadDataset. Each adds the rows that it cannot read to `problems`, and goes
+// on.
 #pragma once
 
+#include <array>
 #include <string_view>
 #include <vector>
 
@@ -8,15 +10,25 @@
 
 namespace symbio {
 
-absl::StatusOr<std::vector<Photo>> ReadCub(const Path& root);
-absl::StatusOr<std::vector<Photo>> ReadDogs(const Path& root);
-absl::StatusOr<std::vector<Photo>> ReadVoc(const Path& root);
+absl::StatusOr<std::vector<Photo>> ReadCub(const Path& root, Problems& problems);
+absl::StatusOr<std::vector<Photo>> ReadDogs(const Path& root, Problems& problems);
 
-// `folder`/`name`, or if that does not exist, an entry that differs from it only in letter case.
-Path EntryOf(const Path& folder, std::string_view name);
+bool HoldsVoc(const Path& root);
+absl::StatusOr<std::vector<Photo>> ReadVoc(const Path& root, Problems& problems);
 
-// Reads the objects of a PASCAL VOC annotation, whose boxes include their last pixel and count the
-// first as `first_pixel`.
-absl::Status ReadAnnotation(const Path& file, int first_pixel, Photo& photo);
+bool HoldsYolo(const Path& root);
+absl::StatusOr<std::vector<Photo>> ReadYolo(const Path& root, Problems& problems);
+
+// For these two, `data` is a folder or the file itself.
+inline constexpr std::array<std::string_view, 1> kCocoExtensions = {".json"};
+bool HoldsCoco(const Path& root);
+absl::StatusOr<std::vector<Photo>> ReadCoco(const Path& data, Problems& problems);
+
+inline constexpr std::array<std::string_view, 2> kCsvExtensions = {".csv", ".tsv"};
+bool HoldsCsv(const Path& root);
+absl::StatusOr<std::vector<Photo>> ReadCsv(const Path& data, Problems& problems);
+
+// Empty if `root` does not look like folders of classes.
+absl::StatusOr<std::vector<Photo>> ReadClassFolders(const Path& root, Problems& problems);
 
 }  // namespace symbio

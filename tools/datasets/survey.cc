@@ -1,13 +1,13 @@
 #include "tools/datasets/survey.h"
 
 #include <algorithm>
-#include <map>
-#include <set>
+#include <cmath>
+#include <numeric>
+#include <unordered_map>
 
 #include "common/base/digest.h"
 #include "common/base/parallel.h"
 #include "common/base/progress.h"
-#include "common/base/text.h"
 #include "common/image/codec.h"
 
 namespace symbio {
@@ -21,68 +21,138 @@ absl::StatusOr<cv::Size> CheckPixels(std::string_view bytes) {
   return image.size();
 }
 
-absl::Status Examine(SoundPhoto& photo) {
-  RETURN_IF_ERROR(photo.fault);
+absl::Status Examine(SoundPhoto& photo, bool decode) {
   ASSIGN_OR_RETURN(const std::string bytes, ReadFile(photo.file));
   photo.fingerprint = Fingerprint(bytes);
-  photo.kin = photo.fingerprint;
+  if (!decode) return absl::OkStatus();
   ASSIGN_OR_RETURN(photo.size, About(photo.file.string(), CheckPixels(bytes)));
   return absl::OkStatus();
 }
 
-}  // namespace
+// Whether `b` is `a` scaled equally both ways, to within a pixel of the smaller one, and not
+// turned.
+bool SameShape(cv::Size2d a, cv::Size2d b) {
+  if ((a.width - a.height) * (b.width - b.height) < 0) return false;
+  return std::abs(a.width * b.height - a.height * b.width) <=
+         std::max({a.width, a.height, b.width, b.height});
+}
 
-Survey SurveyPhotos(std::vector<Photo> photos, int threads) {
+// Takes the boxes from the data's units to the displayed photo's pixels.
+absl::Status ScaleBoxes(SoundPhoto& photo) {
+  const bool normalised = std::exchange(photo.normalised, false);
+  const cv::Size2d stated = std::exchange(photo.stated_size, {});
+  const cv::Size2d size = photo.size;
+  const bool has_size = stated.width > 0 && stated.height > 0 && std::isfinite(stated.area());
+  if (!normalised && !has_size) return absl::OkStatus();
+  if (photo.difficult.empty() && std::ranges::none_of(photo.objects, &LabelledObject::boxed))
+    return absl::OkStatus();
+  if (!normalised && !SameShape(stated, size)) {
+    return InvalidArgument(photo.file.string(), ": its boxes are for a picture of ", stated.width,
+                           " x ", stated.height, ", but it is displayed as ", size.width, " x ",
+                           size.height,
+                           SameShape({stated.height, stated.width}, size)
+                               ? "; it was turned, perhaps by its EXIF orientation"
+                               : "; it was cropped or stretched");
+  }
+  const Transform to_pixels =
+      MapOnto(Box({}, normalised ? cv::Size2d(1, 1) : stated), Box({}, size));
+  for (LabelledObject& object : photo.objects) object.box = to_pixels(object.box);
+  for (Box& box : photo.difficult) box = to_pixels(box);
+  return absl::OkStatus();
+}
+
+absl::StatusOr<Box> CheckBox(const Box& box, cv::Size size) {
+  ASSIGN_OR_RETURN(const Box clipped, ClipBox(box, size));
+  if (size.area() > 1 && std::max({box.x, box.y, box.width, box.height}) <= 1)
+    return InvalidArgument(
+        "the box is at most a pixel wide; its numbers may be fractions, not pixels");
+  return clipped;
+}
+
+// Returns the number of objects left out.
+int ClipBoxes(SoundPhoto& photo, Problems& problems) {
+  const Box whole({}, cv::Size2d(photo.size));
+  int skipped = 0;
+  for (LabelledObject& object : std::exchange(photo.objects, {})) {
+    const absl::StatusOr<Box> clipped = object.boxed ? CheckBox(object.box, photo.size) : whole;
+    if (clipped.ok()) {
+      object.box = *clipped;
+      photo.objects.push_back(std::move(object));
+    } else {
+      problems.Add(Problem::kBadBox, About(photo.file.string(), clipped.status()));
+      ++skipped;
+      photo.difficult.push_back(whole);  // It could be anywhere.
+    }
+  }
+  return skipped;
+}
+
+// Union-find, in which a set's root is its photo with the least fingerprint.
+void FindKin(std::vector<SoundPhoto>& photos) {
+  std::vector<int> parents(photos.size());
+  std::iota(parents.begin(), parents.end(), 0);
+  const auto root = [&](int i) {
+    while (parents[i] != i) i = parents[i] = parents[parents[i]];
+    return i;
+  };
+  const auto join = [&](int a, int b) {
+    a = root(a);
+    b = root(b);
+    if (photos[b].fingerprint < photos[a].fingerprint) std::swap(a, b);
+    parents[b] = a;
+  };
+  std::unordered_map<uint64_t, int> first_copies;
+  std::unordered_map<std::string_view, int> first_members;
+  for (int i = 0; i < photos.size(); ++i) {
+    join(first_copies.try_emplace(photos[i].fingerprint, i).first->second, i);
+    if (!photos[i].group.empty())
+      join(first_members.try_emplace(photos[i].group, i).first->second, i);
+  }
+  for (int i = 0; i < photos.size(); ++i) photos[i].kin = photos[root(i)].fingerprint;
+}
+
+Survey TakeSurvey(std::vector<Photo> photos, int threads, bool decode_tests, Problems& problems) {
+  const auto decodes = [&](const Photo& photo) {
+    return decode_tests || photo.split != Split::kTest;
+  };
   std::vector<SoundPhoto> all(photos.size());
   std::vector<absl::Status> faults(photos.size());
   {
     Progress progress("Reading the photos", photos.size());
     ParallelFor(photos.size(), threads, [&](int i) {
       all[i] = {std::move(photos[i])};
-      faults[i] = Examine(all[i]);
+      if (all[i].fault.ok()) faults[i] = Examine(all[i], decodes(all[i]));
       progress.Advance();
     });
   }
   Survey survey;
   for (int i = 0; i < all.size(); ++i) {
-    if (!faults[i].ok()) {
-      WarnSkipped(faults[i]);
+    SoundPhoto& photo = all[i];
+    if (faults[i].ok() && photo.fault.ok() && decodes(photo)) photo.fault = ScaleBoxes(photo);
+    problems.Add(Problem::kUnreadablePhoto, faults[i]);
+    problems.Add(Problem::kBadAnnotation, photo.fault);
+    if (!faults[i].ok() || !photo.fault.ok()) {
       ++survey.photos_skipped;
       continue;
     }
-    SoundPhoto& photo = survey.photos.emplace_back(std::move(all[i]));
-    for (LabelledObject& object : std::exchange(photo.objects, {})) {
-      const absl::StatusOr<Box> clipped = ClipBox(object.box, photo.size);
-      if (clipped.ok()) {
-        object.box = *clipped;
-        photo.objects.push_back(std::move(object));
-      } else {
-        WarnSkipped(About(photo.file.string(), clipped.status()));
-        ++survey.objects_skipped;
-        photo.difficult.emplace_back(cv::Point2d(),
-                                     cv::Size2d(photo.size));  // It could be anywhere.
-      }
-    }
+    if (decodes(photo)) survey.objects_skipped += ClipBoxes(photo, problems);
+    survey.photos.push_back(std::move(photo));
   }
+  FindKin(survey.photos);
   return survey;
 }
 
-std::vector<uint64_t> HoldOut(const std::vector<SoundPhoto>& photos, double fraction,
-                              uint64_t seed) {
-  std::map<std::string, std::set<std::pair<uint64_t, uint64_t>>> classes;  // Lots and fingerprints.
-  for (const SoundPhoto& photo : photos) {
-    if (photo.objects.empty()) continue;
-    classes[photo.objects.front().label].emplace(
-        Fingerprint(absl::StrCat(seed, " ", photo.fingerprint)), photo.fingerprint);
-  }
-  std::vector<uint64_t> held_out;
-  for (const auto& [label, members] : classes) {
-    const int count = std::min<int>(cvRound(fraction * members.size()), members.size() - 1);
-    std::transform(members.begin(), std::next(members.begin(), count), std::back_inserter(held_out),
-                   [](const auto& member) { return member.second; });
-  }
-  std::ranges::sort(held_out);
-  return held_out;
+}  // namespace
+
+Survey SurveyPhotos(std::vector<Photo> photos, int threads) {
+  Problems problems;
+  Survey survey = TakeSurvey(std::move(photos), threads, true, problems);
+  problems.Report();
+  return survey;
+}
+
+Survey SurveyForTraining(std::vector<Photo> photos, int threads, Problems& problems) {
+  return TakeSurvey(std::move(photos), threads, false, problems);
 }
 
 }  // namespace symbio

@@ -7,7 +7,7 @@
 
 namespace symbio {
 
-// A photo that can be decoded, with its boxes clipped to it.
+// A photo that can be decoded, with its boxes in its displayed pixels and clipped to it.
 struct SoundPhoto : Photo {
   uint64_t fingerprint = 0;  // Of the file's bytes.
   cv::Size size;
@@ -22,14 +22,20 @@ struct Survey {
   int objects_skipped = 0;
 };
 
-// Reads every photo. Names in a warning, and leaves out, each one that has a fault or cannot be
-// decoded, and each object whose box is not valid.
+// Reads every photo. Leaves out each one that has a fault, cannot be decoded or is not the picture
+// that its boxes were drawn on, and each object whose box is not valid, and reports them in a
+// warning.
 Survey SurveyPhotos(std::vector<Photo> photos, int threads);
 
-// The fingerprints, sorted, of `fraction` of each class's photos, chosen by `seed`. A photo's class
-// is its first object's, and each class keeps at least one photo back for training. Neither the
-// photos' names nor their order matter, and copies of one photo stay together.
-std::vector<uint64_t> HoldOut(const std::vector<SoundPhoto>& photos, double fraction,
-                              uint64_t seed);
+// The same, but adds to `problems` instead of warning. Photos of the test split are not decoded:
+// they get a fingerprint and kin, but no size, and their boxes stay as they were.
+Survey SurveyForTraining(std::vector<Photo> photos, int threads, Problems& problems);
+
+// The fingerprints, sorted, of about `fraction` of each class's photos, chosen by `seed`. A photo
+// is drawn with the class of its first object, kin stay together, and each label keeps at least one
+// photo for training. Neither the photos' names nor their order matter. Photos whose kin is in
+// `kept_kin`, which is sorted, stay in training and take no part in the draw.
+std::vector<uint64_t> HoldOut(const std::vector<SoundPhoto>& photos, double fraction, uint64_t seed,
+                              const std::vector<uint64_t>& kept_kin = {});
 
 }  // namespace symbio

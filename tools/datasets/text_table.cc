@@ -1,7 +1,6 @@
 #include "tools/datasets/text_table.h"
 
 #include <algorithm>
-#include <optional>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
@@ -31,16 +30,14 @@ std::vector<std::string_view> Fields(std::string_view text, std::string_view sep
   return fields;
 }
 
-struct Record {
-  int64_t id = 0;
-  std::vector<std::string> fields;
-};
+}  // namespace
 
-// Nothing, if the line does not start with an id.
-std::optional<Record> SplitRow(std::string_view line, int fields) {
+std::string PlaceOf(const Path& file, int line) { return absl::StrCat(file.string(), ":", line); }
+
+std::optional<TableRow> SplitRow(std::string_view line, bool single) {
   line = Trim(line, kSeparators);
   const size_t id_end = std::min(line.size(), line.find_first_of(kSeparators));
-  Record record;
+  TableRow record;
   if (!absl::SimpleAtoi(absl::StripSuffix(Unquote(line.substr(0, id_end)), ".0"), &record.id))
     return std::nullopt;
   const std::string_view rest = Trim(line.substr(id_end), kSeparators);
@@ -48,13 +45,11 @@ std::optional<Record> SplitRow(std::string_view line, int fields) {
   // What follows the id separates the other fields too. Only a comma that does not is decimal.
   const std::string_view gap = line.substr(id_end, rest.data() - line.data() - id_end);
   std::vector<std::string_view> pieces = Fields(rest, Trim(gap, " "));
-  if (fields > 1) pieces = Fields(rest, absl::StrContains(gap, ',') ? kSeparators : " \t;|");
-  if (fields > 1 && pieces.size() == 1) pieces = Fields(rest, ",");  // As in "7 10,20,30,40".
+  if (!single) pieces = Fields(rest, absl::StrContains(gap, ',') ? kSeparators : " \t;|");
+  if (!single && pieces.size() == 1) pieces = Fields(rest, ",");  // As in "7 10,20,30,40".
   for (const std::string_view piece : pieces) record.fields.push_back(Unquote(Trim(piece, ",")));
   return record;
 }
-
-}  // namespace
 
 absl::StatusOr<double> ParseNumber(std::string_view text) {
   if (const size_t comma = text.find(',');
@@ -75,33 +70,56 @@ std::string Unquote(std::string_view field) {
                              {{"\"\"", "\""}});
 }
 
-absl::StatusOr<std::map<int64_t, TableRow>> ReadTable(const Path& file, int fields) {
+absl::StatusOr<std::vector<TableRow>> ReadRows(const Path& file, int fields, Problems& problems) {
   ASSIGN_OR_RETURN(const std::vector<Line> lines, ReadLines(file));
-  std::map<int64_t, TableRow> rows;
+  std::vector<TableRow> rows;
+  bool started = false;
   for (const Line& line : lines) {
-    const std::optional<Record> record = SplitRow(line.text, fields);
-    if (record && record->fields.empty()) continue;  // Its cells are blank.
-    const std::string place = absl::StrCat(file.string(), ":", line.number);
+    std::optional<TableRow> row = SplitRow(line.text, fields == 1);
+    if (row && row->fields.empty()) continue;  // Its cells are blank.
+    const std::string place = PlaceOf(file, line.number);
     const auto is_word = [](const std::string& field) {
       return !field.empty() && absl::ascii_isalpha(field.front());
     };
-    if (rows.empty() && (!record || (fields > 1 && std::ranges::all_of(record->fields, is_word)))) {
+    if (!started && (!row || (fields > 1 && std::ranges::all_of(row->fields, is_word)))) {
       WarnSkipped(
           InvalidArgument(place, ": '", line.text.substr(0, 200), "' is taken for a heading"));
       continue;
     }
-    if (!record || record->fields.size() != fields) {
-      return InvalidArgument(place, ": expected a whole-number id and ", fields, " more field",
-                             fields > 1 ? "s" : "", ", not '", line.text.substr(0, 200), "'");
-    }
-    const TableRow& first = rows.try_emplace(record->id, place, record->fields).first->second;
-    if (first.fields != record->fields) {
-      return InvalidArgument(place, ": id ", record->id, " already has another row, at ",
-                             first.place);
+    started = true;
+    if (row && row->fields.size() == fields) {
+      rows.emplace_back(std::move(*row)).place = place;
+    } else {
+      problems.Add(
+          Problem::kUnreadableRow,
+          InvalidArgument(place, ": expected a whole-number id and ", fields, " more field",
+                          fields > 1 ? "s" : "", ", not '", line.text.substr(0, 200), "'"));
     }
   }
-  if (rows.empty()) return InvalidArgument(file.string(), ": no row starts with a whole-number id");
+  if (!started) return InvalidArgument(file.string(), ": no row starts with a whole-number id");
   return rows;
+}
+
+absl::StatusOr<std::map<int64_t, TableRow>> ReadTable(const Path& file, int fields,
+                                                      Problems& problems) {
+  ASSIGN_OR_RETURN(const std::vector<TableRow> rows, ReadRows(file, fields, problems));
+  std::map<int64_t, TableRow> table;
+  for (const TableRow& row : rows) {
+    const TableRow& first = table.try_emplace(row.id, row).first->second;
+    if (first.fields == row.fields) continue;
+    problems.Add(
+        Problem::kUnreadableRow,
+        InvalidArgument(row.place, ": id ", row.id, " already has another row, at ", first.place));
+  }
+  return table;
+}
+
+absl::StatusOr<std::vector<double>> NumbersOf(const TableRow& row) {
+  std::vector<double> numbers;
+  for (const std::string& field : row.fields) {
+    ASSIGN_OR_RETURN(numbers.emplace_back(), About(row.place, ParseNumber(field)));
+  }
+  return numbers;
 }
 
 }  // namespace symbio

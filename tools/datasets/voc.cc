@@ -1,21 +1,26 @@
 // The layout of PASCAL VOC: JPEGImages/, Annotations/, and split lists in ImageSets/Main/.
 #include <algorithm>
 #include <map>
+#include <span>
 
 #include "absl/strings/match.h"
-#include "common/base/text.h"
 #include "tools/datasets/layouts.h"
+#include "tools/datasets/photo_files.h"
 #include "tools/datasets/text_table.h"
+#include "tools/datasets/voc_annotation.h"
 
 namespace symbio {
 namespace {
 
 using FilesByName = std::map<std::string, Path>;
 
+constexpr std::array<std::string_view, 1> kXml = {".xml"};
+constexpr std::array<std::string_view, 1> kPng = {".png"};
+
 // By name without extension. Files of other kinds, such as another tool's labels, may lie beside
 // them.
 absl::StatusOr<FilesByName> IndexFolder(const Path& folder,
-                                        std::initializer_list<std::string_view> extensions) {
+                                        std::span<const std::string_view> extensions) {
   ASSIGN_OR_RETURN(const std::vector<Path> files, ListFolder(folder));
   FilesByName index;
   for (const std::string_view extension : extensions) {
@@ -35,15 +40,18 @@ std::string NameIn(const Line& line, const FilesByName& annotations) {
 }
 
 absl::Status AddList(const Path& file, Split split, const FilesByName& annotations,
-                     std::map<std::string, Split>& splits) {
+                     std::map<std::string, Split>& splits, Problems& problems) {
   ASSIGN_OR_RETURN(const std::vector<Line> lines, ReadLines(file));
   for (const Line& line : lines) {
     const std::string name = NameIn(line, annotations);
-    const std::string place = absl::StrCat(file.string(), ":", line.number);
+    const std::string place = PlaceOf(file, line.number);
     if (name.empty()) {
-      WarnSkipped(InvalidArgument(place, ": '", line.text, "' has no annotation"));
+      problems.Add(Problem::kBadAnnotation,
+                   InvalidArgument(place, ": '", line.text, "' has no annotation"));
     } else if (splits.emplace(name, split).first->second != split) {
-      return InvalidArgument(place, ": '", name, "' is listed both for training and for testing");
+      problems.Add(
+          Problem::kUnreadableRow,
+          InvalidArgument(place, ": '", name, "' is listed both for training and for testing"));
     }
   }
   return absl::OkStatus();
@@ -51,7 +59,8 @@ absl::Status AddList(const Path& file, Split split, const FilesByName& annotatio
 
 // The test split is test.txt or, as VOC 2012 keeps its test labels back, val.txt.
 absl::StatusOr<std::map<std::string, Split>> ListPhotos(const Path& root,
-                                                        const FilesByName& annotations) {
+                                                        const FilesByName& annotations,
+                                                        Problems& problems) {
   const Path folder = EntryOf(EntryOf(root, "ImageSets"), "Main");
   const Path trainval = EntryOf(folder, "trainval.txt");
   const Path train = EntryOf(folder, "train.txt");
@@ -69,9 +78,10 @@ absl::StatusOr<std::map<std::string, Split>> ListPhotos(const Path& root,
 
   std::map<std::string, Split> splits;
   const Split rest = IsFile(test) ? Split::kTrain : Split::kNone;
-  for (const Path& file : training) RETURN_IF_ERROR(AddList(file, rest, annotations, splits));
+  for (const Path& file : training)
+    RETURN_IF_ERROR(AddList(file, rest, annotations, splits, problems));
   if (IsFile(test)) {
-    RETURN_IF_ERROR(AddList(test, Split::kTest, annotations, splits));
+    RETURN_IF_ERROR(AddList(test, Split::kTest, annotations, splits, problems));
   }
   if (training.empty()) {
     for (const auto& [name, file] : annotations) splits.emplace(name, rest);
@@ -81,15 +91,17 @@ absl::StatusOr<std::map<std::string, Split>> ListPhotos(const Path& root,
 
 }  // namespace
 
-absl::StatusOr<std::vector<Photo>> ReadVoc(const Path& root) {
+bool HoldsVoc(const Path& root) {
+  return !IndexFolder(EntryOf(root, "Annotations"), kXml).value_or(FilesByName()).empty();
+}
+
+absl::StatusOr<std::vector<Photo>> ReadVoc(const Path& root, Problems& problems) {
   const Path image_folder = EntryOf(root, "JPEGImages");
-  ASSIGN_OR_RETURN(FilesByName annotations, IndexFolder(EntryOf(root, "Annotations"), {".xml"}));
-  ASSIGN_OR_RETURN(FilesByName images,
-                   IndexFolder(image_folder, {".jpg", ".jpeg", ".png", ".webp", ".tif", ".tiff",
-                                              ".heic", ".gif"}));
+  ASSIGN_OR_RETURN(FilesByName annotations, IndexFolder(EntryOf(root, "Annotations"), kXml));
+  ASSIGN_OR_RETURN(FilesByName images, IndexFolder(image_folder, kPhotoExtensions));
   FilesByName masks =
-      IndexFolder(EntryOf(root, "SegmentationObject"), {".png"}).value_or(FilesByName());
-  ASSIGN_OR_RETURN(const auto listed, ListPhotos(root, annotations));
+      IndexFolder(EntryOf(root, "SegmentationObject"), kPng).value_or(FilesByName());
+  ASSIGN_OR_RETURN(const auto listed, ListPhotos(root, annotations, problems));
   std::vector<Photo> photos;
   for (const auto& [name, split] : listed) {
     Photo photo{.file = images.contains(name) ? images[name] : image_folder / (name + ".jpg"),

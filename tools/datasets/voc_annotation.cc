@@ -1,11 +1,8 @@
-#include "tools/datasets/layouts.h"
+#include "tools/datasets/voc_annotation.h"
 
 #include <array>
 #include <pugixml.hpp>
 
-#include "absl/strings/ascii.h"
-#include "absl/strings/match.h"
-#include "absl/strings/numbers.h"
 #include "tools/datasets/text_table.h"
 
 namespace symbio {
@@ -27,23 +24,11 @@ absl::Status ReadObject(const pugi::xml_node& object, int index, int first_pixel
     photo.difficult.push_back(box);
     return absl::OkStatus();
   }
-  const std::string label = object.child_value("name");
-  if (label.empty()) return InvalidArgument("it has no name");
-  RETURN_IF_ERROR(About("its name", CheckUtf8(label)));
-  photo.objects.push_back({label, box, index});
+  photo.objects.push_back({object.child_value("name"), box, index});
   return absl::OkStatus();
 }
 
 }  // namespace
-
-Path EntryOf(const Path& folder, std::string_view name) {
-  Path exact = folder / name;
-  if (IsFile(exact) || IsFolder(exact)) return exact;
-  for (const Path& entry : ListFolder(folder).value_or(std::vector<Path>())) {
-    if (absl::EqualsIgnoreCase(entry.filename().native(), name)) return entry;
-  }
-  return exact;
-}
 
 absl::Status ReadAnnotation(const Path& file, int first_pixel, Photo& photo) {
   ASSIGN_OR_RETURN(const std::string bytes, ReadFile(file));
@@ -54,6 +39,9 @@ absl::Status ReadAnnotation(const Path& file, int first_pixel, Photo& photo) {
     return InvalidArgument(file.string(), ": the XML is damaged: ", parsed.description());
   const pugi::xml_node annotation = document.child("annotation");
   if (!annotation) return InvalidArgument(file.string(), ": there is no <annotation>");
+  const pugi::xml_node size = annotation.child("size");
+  photo.stated_size = {size.child("width").text().as_double(),
+                       size.child("height").text().as_double()};
   int index = 0;
   for (const pugi::xml_node& object : annotation.children("object")) {
     ++index;

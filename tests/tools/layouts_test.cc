@@ -1,0 +1,232 @@
+#include "absl/strings/str_replace.h"
+#include "absl/strings/substitute.h"
+#include "tests/tools/planted_data.h"
+#include "tools/datasets/survey.h"
+
+namespace symbio {
+namespace {
+
+using testing::AllOf;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using testing::Pair;
+
+// A data set as names and contents. $0 to $2 stand for the photos a, b and c, each 40 x 20.
+using Files = std::vector<std::pair<std::string, std::string>>;
+
+void Write(const ScratchFolder& folder, const Files& files) {
+  for (const auto& [name, text] : files)
+    folder.Write(name, text.starts_with('$') ? PhotoBytes(text[1]) : text);
+}
+
+Texts SurveyedFiles(const Files& files, const Path& data = "") {
+  const ScratchFolder folder;
+  Write(folder, files);
+  return Surveyed(folder.path() / data);
+}
+
+std::string Voc(std::string_view label, const cv::Rect& box, cv::Size size = {40, 20}) {
+  return absl::Substitute(
+      "<annotation><size><width>$5</width><height>$6</height></size><object><name>$0</name><bndbox>"
+      "<xmin>$1</xmin><ymin>$2</ymin><xmax>$3</xmax><ymax>$4</ymax></bndbox></object></annotation>",
+      label, box.x + 1, box.y + 1, box.br().x, box.br().y, size.width, size.height);
+}
+
+constexpr const char* kCocoTrain = R"({"info": {"images": 2}, "annotations": [
+  {"image_id": 7, "category_id": 3, "bbox": [4, 2, 20.0, 10], "segmentation": [[1, 2, 3, 4, 5, 6]]},
+  {"segmentation": {"counts": [1], "id": {}}, "image_id": "8", "category_id": 1.0, "bbox": [0, 0, 10, "20"]}],
+  "images": [{"id": 7, "file_name": "a.png", "width": 40, "height": 20}, {"id": 8, "file_name": "b.png"}],
+  "categories": [{"id": 1, "name": "gull"}, {"id": 3, "name": "tern"}]})";
+constexpr const char* kCocoTest = R"({"categories": [{"id": 0, "name": "tern"}],
+  "images": [{"id": 7, "file_name": "c.png", "width": 80, "height": 40}],
+  "annotations": [{"image_id": 7, "category_id": 0, "bbox": [40, 20, 40, 20], "iscrowd": 0}]})";
+constexpr const char* kYoloA = "1 0.35 0.35 0.5 0.5\n";
+constexpr const char* kYoloB = "0 0 0 0.25 0.5 0.1 1\r\n";
+constexpr const char* kYoloC = "1 0.75 0.75 0.5 0.5";
+
+const std::map<std::string, Files> kEveryLayout = {
+    {"CUB",
+     {{"images/a.png", "$0"},
+      {"images/b.png", "$1"},
+      {"images/c.png", "$2"},
+      {"images.txt", "1 a.png\n2 b.png\n3 c.png"},
+      {"classes.txt", "1 gull\n2 tern"},
+      {"image_class_labels.txt", "1 2\n2 1\n3 2"},
+      {"train_test_split.txt", "1 1\n2 1\n3 0"},
+      {"bounding_boxes.txt", "1 4 2 20 10\n2 0 0 10 20\n3 20 10 20 10"}}},
+    {"VOC",
+     {{"JPEGImages/a.png", "$0"},
+      {"JPEGImages/b.png", "$1"},
+      {"JPEGImages/c.png", "$2"},
+      {"annotations/a.xml", Voc("tern", {4, 2, 20, 10})},
+      {"annotations/b.xml", Voc("gull", {0, 0, 10, 20}, {0, 0})},
+      {"annotations/c.xml", Voc("tern", {10, 5, 10, 5}, {20, 10})},
+      {"ImageSets/Main/test.txt", "c"}}},
+    {"COCO",
+     {{"train2017/a.png", "$0"},
+      {"train2017/b.png", "$1"},
+      {"val2017/c.png", "$2"},
+      {"annotations/instances_train2017.json", kCocoTrain},
+      {"annotations/instances_val2017.json", kCocoTest},
+      {"annotations/captions_val2017.json", kCocoTest}}},
+    {"Roboflow's COCO",
+     {{"x/train/a.png", "$0"},
+      {"x/valid/b.png", "$1"},
+      {"x/train/b.png", "$1"},
+      {"x/test/c.png", "$2"},
+      {"x/train/_annotations.coco.json", kCocoTrain},
+      {"x/test/_annotations.coco.json", kCocoTest}}},
+    {"YOLO",
+     {{"images/train/a.png", "$0"},
+      {"images/train/b.png", "$1"},
+      {"images/val/c.png", "$2"},
+      {"labels/train/a.txt", kYoloA},
+      {"labels/train/b.txt", kYoloB},
+      {"labels/val/c.txt", kYoloC},
+      {"images/test/d.png", "$3"},
+      {"runs/plot.png", "$4"},
+      {"data.yaml", "names:\n  0: gull\n  1: tern"}}},
+    {"Roboflow's YOLO",
+     {{"train/images/a.png", "$0"},
+      {"valid/images/b.png", "$1"},
+      {"test/images/c.png", "$2"},
+      {"train/labels/a.txt", kYoloA},
+      {"valid/labels/b.txt", kYoloB},
+      {"test/labels/c.txt", kYoloC},
+      {"data.yaml", "nc: 2\nnames: ['gull', 'tern']"}}},
+    {"CSV",
+     {{"images/a.png", "$0"},
+      {"images/b.png", "$1"},
+      {"images/c.png", "$2"},
+      {"labels.csv",
+       "path,label,x,y,width,height,split\na.png,tern,4,2,20,10,train\n"
+       "b,gull,0,0,10,20,val\nc.png,tern,20,10,20,10,Test"}}},
+    {"A CSV for each split",
+     {{"train/a.png", "$0"},
+      {"train/b.png", "$1"},
+      {"test/c.png", "$2"},
+      {"train.tsv",
+       "file\tclass\tx1\ty1\tx2\ty2\na.png\ttern\t4\t2\t24\t12\nb.png\tgull\t0\t0\t10\t20"},
+      {"test/_annotations.csv",
+       "filename,width,height,class,xmin,ymin,xmax,ymax\nc.png,80,40,tern,40,20,80,40"}}},
+};
+
+TEST(Layouts, AllGiveTheSamePhotos) {
+  for (const auto& [name, files] : kEveryLayout) {
+    EXPECT_THAT(SurveyedFiles(files),
+                ElementsAre("a.png train tern(4 2 20 10)", "b.png train gull(0 0 10 20)",
+                            "c.png test tern(20 10 20 10)"))
+        << name;
+  }
+}
+
+TEST(Layouts, AllGiveTheSameUnboxedPhotos) {
+  const Files photos = {{"p/tern/a.png", "$0"}, {"p/gull/2024/b.PNG", "$1"}};
+  const std::vector<Files> tables = {
+      {{"p/.DS_Store", ""},
+       {"p/tern/Thumbs.db", ""},
+       {"p/gull/notes.txt", "seen"},
+       {"__MACOSX/p/a.png", ""}},
+      {{"list.csv", "Image;Species\np\\tern\\a.png;tern\n./p/gull/2024/b.PNG;gull"}},
+      {{"p/all.json", R"({"images": [{"id": 1, "file_name": "tern/a.png", "width": 9, "height": 9},
+         {"id": 2, "file_name": "gull/2024/b.PNG"}], "categories": [{"id": 1, "name": "tern"}, {"id": 2, "name": "gull"}],
+         "annotations": [{"image_id": 1, "category_id": 1}, {"image_id": 2, "category_id": 2, "bbox": []}]})"}},
+      {{"images.txt", "1 ../p/tern/a.png\n2 ../p/gull/2024/b.PNG"},
+       {"images/.keep", ""},
+       {"classes.txt", "1 tern\n2 gull"},
+       {"image_class_labels.txt", "1 1\n2 2"}}};
+  for (const Files& files : tables) {
+    const ScratchFolder folder;
+    Write(folder, photos);
+    Write(folder, files);
+    const Warnings warnings;
+    ASSERT_THAT(Surveyed(folder.path()), ElementsAre("a.png tern", "b.PNG gull")) << files[0].first;
+    EXPECT_EQ(SurveyPhotos(*ReadDataset(folder.path()), 1).photos[0].objects[0].box,
+              Box(0, 0, 40, 20));
+    EXPECT_THAT(warnings.text(), IsEmpty());
+  }
+}
+
+TEST(ClassFolders, TestsOnTestOrElseOnValidation) {
+  const ScratchFolder folder;
+  folder.Write("Train/tern/a.jpg", "");
+  EXPECT_THAT(Listed(folder.path()), ElementsAre("a.jpg tern"));
+  folder.Write("VALID/Tern/b.jpg", "");
+  folder.Write("Train/tern/old/c.jpg", "");
+  folder.Write("test/unlabelled.jpg", "");
+  const Warnings warnings;
+  EXPECT_THAT(Listed(folder.path()),
+              ElementsAre("a.jpg train tern", "b.jpg test tern", "c.jpg train tern"));
+  EXPECT_THAT(warnings.text(), HasSubstr("unlabelled.jpg: it is not in the folder of a class"));
+  folder.Write("test/caf\xe9/d.jpg", "");
+  EXPECT_THAT(Listed(folder.path()), ElementsAre("a.jpg train tern", "b.jpg train tern",
+                                                 "c.jpg train tern", "d.jpg test !"));
+}
+
+TEST(ClassFolders, AreNotConfusedWithOtherFolders) {
+  EXPECT_THAT(SurveyedFiles({{"bus/a.png", "$0"}, {"train/b.png", "$1"}}),
+              ElementsAre("a.png bus", "b.png train"));
+  EXPECT_THAT(SurveyedFiles({{"bus/a.png", "$0"}, {"train/steam/b.png", "$1"}}),
+              ElementsAre(HasSubstr("may be a split or a class")));
+  EXPECT_THAT(SurveyedFiles({{"images/a.png", "$0"}, {"masks/a.png", "$1"}}),
+              ElementsAre(HasSubstr("no data set is recognised")));
+}
+
+TEST(Coco, ReadsOneFileAndItsCrowds) {
+  const std::string crowd = absl::StrReplaceAll(kCocoTest, {{"\"iscrowd\": 0", "\"iscrowd\": 1"}});
+  for (const char* photo : {"c.png", "images/c.png", "val/c.png"}) {
+    EXPECT_THAT(
+        SurveyedFiles({{photo, "$0"}, {"annotations/val.json", crowd}}, "annotations/val.json"),
+        ElementsAre("c.png ?(20 10 20 10)"));
+  }
+}
+
+TEST(Coco, NamesEveryFault) {
+  const auto read = [](const std::string& text) {
+    return SurveyedFiles({{"x.json", text}}, "x.json");
+  };
+  EXPECT_THAT(read(std::string(kCocoTrain, 200)), ElementsAre(HasSubstr("the JSON is damaged")));
+  EXPECT_THAT(read("[[1], {}]"), ElementsAre(HasSubstr("not COCO JSON")));
+  EXPECT_THAT(SurveyedFiles({{"x.json", kCocoTest}, {"y.json", kCocoTest}}),
+              ElementsAre(HasSubstr("name one")));
+  const Warnings warnings;
+  EXPECT_THAT(
+      read(absl::StrReplaceAll(
+          kCocoTrain, {{"20.0, ", ""}, {"1.0", "5"}, {"\"name\": \"gull\"", "\"name\": []"}})),
+      ElementsAre(HasSubstr("3 rows cannot be read")));
+  EXPECT_THAT(warnings.text(), AllOf(HasSubstr("annotations[0]: its bbox"),
+                                     HasSubstr("annotations[1]: no category has the id 5"),
+                                     HasSubstr("categories[0]: it has no name")));
+}
+
+TEST(StatedSize, LeavesOutAPhotoThatIsNotItsPicture) {
+  const auto survey = [](cv::Size stated, cv::Size size) {
+    return SurveyedFiles({{"JPEGImages/a.png", PhotoBytes(0, size)},
+                          {"Annotations/a.xml", Voc("tern", {0, 0, 10, 10}, stated)}});
+  };
+  EXPECT_THAT(survey({100, 75}, {50, 37}), ElementsAre("a.png tern(0 0 5 4.933)"));
+  const Warnings warnings;
+  EXPECT_THAT(survey({20, 40}, {40, 20}), IsEmpty());
+  EXPECT_THAT(survey({400, 401}, {41, 40}), IsEmpty());
+  EXPECT_THAT(warnings.text(), HasSubstr("20 x 40, but it is displayed as 40 x 20; it was turned"));
+  EXPECT_THAT(survey({40, 30}, {40, 20}), IsEmpty());
+  EXPECT_THAT(warnings.text(), HasSubstr("cropped or stretched"));
+}
+
+TEST(Cub, ReadsVisiblePoints) {
+  const ScratchFolder folder;
+  Write(folder, kEveryLayout.at("CUB"));
+  folder.Write("parts/parts.txt", "1 Beak\n2 left eye");
+  folder.Write("parts/part_locs.txt", "1 1 5.5 6 1\n1 2 7 8 1\n2 1 0.0 0.0 0\n2 2 1 2 1\n");
+  const std::vector<Photo> photos = ReadDataset(folder.path()).value();
+  EXPECT_THAT(photos[0].objects[0].points,
+              ElementsAre(Pair("beak", cv::Point2d(5.5, 6)), Pair("left eye", cv::Point2d(7, 8))));
+  EXPECT_THAT(photos[1].objects[0].points, ElementsAre(Pair("left eye", cv::Point2d(1, 2))));
+  EXPECT_THAT(photos[2].objects[0].points, IsEmpty());
+  folder.Write("parts/part_locs.txt", "1 3 5 6 1\n1 1 nan 6 1\n1 1 5 6");
+  EXPECT_THAT(ReadDataset(folder.path()), Refused("3 rows cannot be read"));
+}
+
+}  // namespace
+}  // namespace symbio

@@ -1,0 +1,184 @@
+// A table with a row for each object: its photo's path, its label, and perhaps a box, a split and
+// a group.
+#include <algorithm>
+#include <array>
+#include <optional>
+#include <set>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_replace.h"
+#include "tools/datasets/annotation_files.h"
+#include "tools/datasets/csv_columns.h"
+#include "tools/datasets/csv_rows.h"
+#include "tools/datasets/layouts.h"
+#include "tools/datasets/photo_files.h"
+#include "tools/datasets/text_table.h"
+
+namespace symbio {
+namespace {
+
+using enum Column;
+using Cells = std::vector<std::string>;
+
+constexpr int kMaxTitleLines = 100;
+
+struct Header {
+  Cells cells;
+  int line;
+  CsvRows rows;  // Those below it.
+};
+
+// The header is the first line that is one with some separator, which is then the file's.
+std::optional<Header> FindHeader(std::string_view text) {
+  std::optional<Header> first;
+  for (const char separator : {',', ';', '\t', '|'}) {
+    CsvRows rows(text, separator);
+    while (!rows.done() && rows.line() < (first ? first->line : kMaxTitleLines)) {
+      const int line = rows.line();
+      if (const Cells cells = rows.Next().value_or(Cells()); IsHeader(cells))
+        first = {cells, line, rows};
+    }
+  }
+  return first;
+}
+
+// As spreadsheets, R, pandas and databases write a missing value.
+bool IsBlank(std::string_view cell) {
+  static const std::set<std::string> kBlanks = {"",     "-",   "na",   "n/a",
+                                                "#n/a", "nan", "none", "null"};
+  return kBlanks.contains(absl::AsciiStrToLower(cell));
+}
+
+struct Row {
+  const Cells& cells;
+  const std::map<Column, int>& columns;
+
+  // Empty if the table or the row lacks the column.
+  std::string operator[](Column column) const {
+    const auto found = columns.find(column);
+    return found != columns.end() && found->second < cells.size() ? cells[found->second] : "";
+  }
+
+  absl::StatusOr<cv::Point2d> Pair(Column x, Column y) const {
+    cv::Point2d pair;
+    ASSIGN_OR_RETURN(pair.x, ParseNumber((*this)[x]));
+    ASSIGN_OR_RETURN(pair.y, ParseNumber((*this)[y]));
+    return pair;
+  }
+};
+
+// Fills the box of `object`, and the photo's size if the row states it.
+absl::Status ReadBox(const Row& row, LabelledObject& object, cv::Size2d& stated_size) {
+  const bool corners = row.columns.contains(kRight);
+  const std::array sides = {kLeft, kTop, corners ? kRight : kWidth, corners ? kBottom : kHeight};
+  const int blanks = std::ranges::count_if(sides, [&](Column side) { return IsBlank(row[side]); });
+  object.boxed = row.columns.contains(kLeft) && blanks < sides.size();
+  if (!object.boxed) return absl::OkStatus();
+  if (blanks > 0) return InvalidArgument("a box needs all four of its numbers, or none");
+  ASSIGN_OR_RETURN(const cv::Point2d corner, row.Pair(kLeft, kTop));
+  ASSIGN_OR_RETURN(const cv::Point2d second, row.Pair(sides[2], sides[3]));
+  const cv::Point2d extent = corners ? second - corner : second;
+  object.box = Box(corner, cv::Size2d(extent));
+  // Beside both corners, a width and height are the photo's, unless they repeat the box's.
+  const cv::Point2d size = row.Pair(kWidth, kHeight).value_or(extent);
+  const bool of_box = std::max(std::abs(size.x - extent.x), std::abs(size.y - extent.y)) <= 1;
+  stated_size = row.Pair(kPhotoWidth, kPhotoHeight).value_or(of_box ? cv::Point2d() : size);
+  return absl::OkStatus();
+}
+
+// Gathers rows into photos.
+class CsvReader {
+ public:
+  CsvReader(std::map<Column, int> columns, int width)
+      : columns_(std::move(columns)), width_(width) {}
+
+  absl::Status Add(const Cells& cells) {
+    if (cells.size() > width_) {
+      return InvalidArgument("the row has ", cells.size(), " cells, but the header has ", width_,
+                             "; put quotes round a cell that holds the separator");
+    }
+    const Row row{cells, columns_};
+    if (row[kPath].empty()) return InvalidArgument("the row has no path");
+    if (absl::StrContains(row[kPath] + row[kLabel], '\n'))
+      return InvalidArgument("the path or the label holds a line break; a quote may be missing");
+    const SplitName split = ParseSplitName(row[kSplit]);
+    if (split == SplitName::kNone && columns_.contains(kSplit))
+      return InvalidArgument("the split must be train, val or test, not '", row[kSplit], "'");
+    LabelledObject object{row[kLabel]};
+    cv::Size2d stated_size;
+    RETURN_IF_ERROR(ReadBox(row, object, stated_size));
+
+    const Path file = PortablePath(row[kPath]);
+    const auto [index, added] = indices_.try_emplace({file, split}, photos_.size());
+    if (added) photos_.push_back({{file}, split});
+    Photo& photo = photos_[index->second].photo;
+    if (const std::string group = row[kGroup]; !IsBlank(group)) {
+      if (!photo.group.empty() && photo.group != group)
+        return InvalidArgument("the group is '", group, "', but an earlier row of the photo has '",
+                               photo.group, "'");
+      photo.group = group;
+    }
+    if (!stated_size.empty()) photo.stated_size = stated_size;
+    const Box& box = object.box;
+    if (seen_
+            .insert(absl::StrCat(index->second, " ", box.x, " ", box.y, " ", box.width, " ",
+                                 box.height, " ", object.label))
+            .second)
+      photo.objects.push_back(std::move(object));
+    return absl::OkStatus();
+  }
+
+  std::vector<ListedPhoto> Finish() && { return std::move(photos_); }
+
+ private:
+  const std::map<Column, int> columns_;
+  const int width_;
+  std::vector<ListedPhoto> photos_;
+  std::map<std::pair<std::string, SplitName>, int> indices_;  // In photos_.
+  std::set<std::string> seen_;  // Objects, so that a repeated row counts once.
+};
+
+absl::StatusOr<std::vector<ListedPhoto>> ReadCsvFile(const Path& file, Problems& problems) {
+  ASSIGN_OR_RETURN(const std::string text, ReadText(file));
+  std::optional<Header> header = FindHeader(text);
+  if (!header) {
+    return InvalidArgument(
+        file.string(),
+        ": no header names a column of paths and one of labels; "
+        "start with a line such as 'path,label' or 'path,label,x,y,width,height'");
+  }
+  ASSIGN_OR_RETURN(auto columns, About(PlaceOf(file, header->line), ReadHeader(header->cells)));
+  CsvReader reader(std::move(columns), header->cells.size());
+  for (CsvRows& rows = header->rows; !rows.done();) {
+    const int line = rows.line();
+    const absl::StatusOr<Cells> cells = rows.Next();
+    if (cells.ok() && (cells->empty() || *cells == header->cells)) continue;
+    if (cells.ok() && cells->size() == 1 && cells->front().starts_with('#')) continue;
+    problems.Add(Problem::kUnreadableRow,
+                 About(PlaceOf(file, line), cells.ok() ? reader.Add(*cells) : cells.status()));
+  }
+  return std::move(reader).Finish();
+}
+
+// Text in UTF-16 is recognised too, so that reading it says what is wrong.
+bool StartsLikeCsv(std::string_view start) {
+  using std::string_view_literals::operator""sv;
+  return FindHeader(
+             absl::StrReplaceAll(
+                 start,
+                 {{"\r", "\n"}, {"\uFEFF", ""}, {"\u00A0", " "}, {"\xFF\xFE", ""}, {"\0"sv, ""}}))
+      .has_value();
+}
+
+constexpr AnnotationFormat kCsv = {kCsvExtensions, StartsLikeCsv, ReadCsvFile};
+
+}  // namespace
+
+bool HoldsCsv(const Path& root) { return !FindAnnotationFiles(root, kCsv).empty(); }
+
+absl::StatusOr<std::vector<Photo>> ReadCsv(const Path& data, Problems& problems) {
+  return ReadAnnotationFiles(data, kCsv, problems);
+}
+
+}  // namespace symbio
