@@ -24,6 +24,10 @@ symbio_library(symbio_learning
           learning/svm_batches.cc
   PUBLIC symbio_base symbio_math)
 
+symbio_library(symbio_statistics
+  SOURCES learning/bootstrap.cc learning/least_squares.cc
+  PUBLIC symbio_learning)
+
 symbio_library(symbio_stages
   SOURCES stages/messages.cc stages/types.cc
   PUBLIC symbio_image)

@@ -12,8 +12,10 @@ symbio_program(symbio-tests
           services/detector/hog_test.cc services/detector/search_test.cc
           services/detector/training_test.cc services/encoder/encoder_test.cc
           services/segmenter/grab_cut_test.cc services/segmenter/max_flow_test.cc
+          common/metrics_test.cc tools/evaluation_test.cc
           tools/datasets_test.cc
-  LIBRARIES GTest::gmock_main symbio_creature symbio_datasets symbio_local symbio_server symbio_vlfeat)
+  LIBRARIES GTest::gmock_main symbio_creature symbio_datasets symbio_local symbio_server
+            symbio_tables symbio_vlfeat)
 gtest_discover_tests(symbio-tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
 
 symbio_program(symbio-bench
@@ -40,6 +42,7 @@ function(symbio_pytest name label)
 endfunction()
 symbio_pytest(EndToEnd.Serving small e2e/test_api.py e2e/test_command.py)
 symbio_pytest(EndToEnd.Training small e2e/test_training.py)
+symbio_pytest(EndToEnd.Evaluation small e2e/test_evaluation.py)
 symbio_pytest(EndToEnd.Demo full-size e2e/test_demo.py)
 symbio_pytest(EndToEnd.RealPhotos full-size e2e/test_real_photos.py)
 symbio_pytest(Deployment full-size deploy)

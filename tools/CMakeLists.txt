@@ -20,7 +20,17 @@ symbio_library(symbio_training
   PUBLIC symbio_datasets symbio_local)
 target_include_directories(symbio_training SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
-symbio_library(symbio_evaluation SOURCES evaluation/evaluation.cc PUBLIC symbio_datasets symbio_local)
+symbio_library(symbio_evaluation
+  SOURCES evaluation/answers.cc evaluation/figures.cc evaluation/html.cc evaluation/mistakes.cc
+          evaluation/outcomes.cc evaluation/reliability_plot.cc evaluation/report.cc
+          evaluation/test_split.cc
+  PUBLIC symbio_datasets symbio_drawing symbio_local)
+
+symbio_library(symbio_tables
+  SOURCES tables/experiments.cc tables/family.cc tables/markdown.cc tables/plan.cc
+          tables/steadiness.cc
+  PUBLIC symbio_evaluation symbio_statistics symbio_training)
+symbio_program(symbio-tables SOURCES tables/main.cc LIBRARIES symbio_process symbio_tables)
 
 symbio_library(symbio_drawing
   SOURCES drawing/answer_picture.cc drawing/model_pictures.cc

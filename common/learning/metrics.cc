@@ -1,6 +1,7 @@
 #include "common/learning/metrics.h"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <vector>
 
@@ -19,12 +20,15 @@ double MeanOverClasses(std::span<const int> labels, const Function& sum) {
 
 }  // namespace
 
+int BestClass(const Matrix& scores, int sample) {
+  const auto row = Row(scores, sample);
+  return std::ranges::max_element(row) - row.begin();
+}
+
 double MeanAccuracy(const Matrix& scores, std::span<const int> labels) {
   return MeanOverClasses(labels, [&](int label, const std::vector<int>& samples) -> double {
-    return std::ranges::count_if(samples, [&](int sample) {
-      const auto row = Row(scores, sample);
-      return std::ranges::max_element(row) - row.begin() == label;
-    });
+    return std::ranges::count_if(samples,
+                                 [&](int sample) { return BestClass(scores, sample) == label; });
   });
 }
 
@@ -43,6 +47,42 @@ double MeanAveragePrecision(const Matrix& scores, std::span<const int> labels) {
     }
     return precisions;
   });
+}
+
+double AreaUnderRoc(std::span<const float> positives, std::vector<float> negatives) {
+  std::ranges::sort(negatives);
+  double wins = 0;
+  for (const float score : positives) {
+    const auto ties = std::ranges::equal_range(negatives, score);
+    wins += (ties.begin() - negatives.begin()) + 0.5 * ties.size();
+  }
+  return wins / positives.size() / negatives.size();
+}
+
+std::vector<ReliabilityBin> ReliabilityBins(std::span<const Forecast> forecasts, int bins) {
+  std::vector<ReliabilityBin> result(bins);
+  for (const auto& [probability, right] : forecasts) {
+    ReliabilityBin& bin = result[std::clamp<int>(std::ceil(probability * bins) - 1, 0, bins - 1)];
+    ++bin.count;
+    bin.probability += probability;
+    bin.accuracy += right;
+  }
+  std::erase_if(result, [](const ReliabilityBin& bin) { return bin.count == 0; });
+  for (ReliabilityBin& bin : result) {
+    bin.probability /= bin.count;
+    bin.accuracy /= bin.count;
+  }
+  return result;
+}
+
+double ExpectedCalibrationError(std::span<const ReliabilityBin> bins) {
+  double gaps = 0;
+  int count = 0;
+  for (const ReliabilityBin& bin : bins) {
+    gaps += bin.count * std::abs(bin.probability - bin.accuracy);
+    count += bin.count;
+  }
+  return gaps / count;
 }
 
 }  // namespace symbio
