@@ -25,6 +25,10 @@ symbio_library(symbio_learning
           learning/row_store.cc learning/svm_batches.cc
   PUBLIC symbio_base symbio_math)
 
+symbio_library(symbio_statistics
+  SOURCES learning/bootstrap.cc learning/least_squares.cc
+  PUBLIC symbio_learning)
+
 symbio_library(symbio_stages
   SOURCES stages/messages.cc stages/types.cc
   PUBLIC symbio_image)
