@@ -51,6 +51,7 @@ TEST(Csv, NamesWhatIsAmbiguous) {
       {"path,label,split\na.jpg,tern,1", "must be train, val or test, not '1'"},
       {"path,label,group\na.jpg,tern,1\na.jpg,gull,2", "t.csv:3: the group is '2'"},
       {"path;label;x;y;w;h\na.jpg;tern;1,275;2;3;4", "decimals or thousands"},
+      {"path;label;x;y;w;h\na.jpg;tern;1.275;2,5;3;4", "t.csv:2: the point in '1.275'"},
       {"path;label;x;y;w;h\na.jpg;tern;1;;3;4", "all four"},
       {"path,label\na.jpg,caf\xe9", "not UTF-8"}};
   for (const auto& [text, cause] : causes) EXPECT_THAT(Read(text), ElementsAre(HasSubstr(cause)));

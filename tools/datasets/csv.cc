@@ -1,5 +1,7 @@
 // A table with a row for each object: its photo's path, its label, and perhaps a box, a split and
 // a group.
+#include <re2/re2.h>
+
 #include <algorithm>
 #include <array>
 #include <optional>
@@ -87,6 +89,36 @@ absl::Status ReadBox(const Row& row, LabelledObject& object, cv::Size2d& stated_
   return absl::OkStatus();
 }
 
+// Watches a table's boxes for a number such as 1.325, whose point may mark thousands where the
+// table has semicolons or decimal commas, and no other number has a decimal point.
+class ThousandsCheck {
+ public:
+  explicit ThousandsCheck(char separator) : commas_(separator == ';') {}
+
+  void See(const Row& row, const std::string& place) {
+    static const RE2 kGrouped(R"([1-9]\d{0,2}\.\d{3})");
+    for (const Column column : {kLeft, kTop, kRight, kBottom, kWidth, kHeight}) {
+      const std::string cell = row[column];
+      commas_ |= absl::StrContains(cell, ',');
+      if (!absl::StrContains(cell, '.')) continue;
+      if (!RE2::FullMatch(cell, kGrouped)) {
+        points_ = true;
+      } else if (doubt_.ok()) {
+        doubt_ = InvalidArgument(
+            place, ": the point in '", cell,
+            "' may mark decimals or thousands; write a fourth decimal, or leave the point out");
+      }
+    }
+  }
+
+  absl::Status Verdict() const { return commas_ && !points_ ? doubt_ : absl::OkStatus(); }
+
+ private:
+  bool commas_;
+  bool points_ = false;
+  absl::Status doubt_;
+};
+
 // Gathers rows into photos.
 class CsvReader {
  public:
@@ -148,16 +180,20 @@ absl::StatusOr<std::vector<ListedPhoto>> ReadCsvFile(const Path& file, Problems&
         ": no header names a column of paths and one of labels; "
         "start with a line such as 'path,label' or 'path,label,x,y,width,height'");
   }
-  ASSIGN_OR_RETURN(auto columns, About(PlaceOf(file, header->line), ReadHeader(header->cells)));
-  CsvReader reader(std::move(columns), header->cells.size());
+  ASSIGN_OR_RETURN(const auto columns,
+                   About(PlaceOf(file, header->line), ReadHeader(header->cells)));
+  CsvReader reader(columns, header->cells.size());
+  ThousandsCheck thousands(header->rows.separator());
   for (CsvRows& rows = header->rows; !rows.done();) {
-    const int line = rows.line();
+    const std::string place = PlaceOf(file, rows.line());
     const absl::StatusOr<Cells> cells = rows.Next();
     if (cells.ok() && (cells->empty() || *cells == header->cells)) continue;
     if (cells.ok() && cells->size() == 1 && cells->front().starts_with('#')) continue;
+    if (cells.ok()) thousands.See({*cells, columns}, place);
     problems.Add(Problem::kUnreadableRow,
-                 About(PlaceOf(file, line), cells.ok() ? reader.Add(*cells) : cells.status()));
+                 About(place, cells.ok() ? reader.Add(*cells) : cells.status()));
   }
+  problems.Add(Problem::kUnreadableRow, thousands.Verdict());
   return std::move(reader).Finish();
 }
 

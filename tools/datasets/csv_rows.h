@@ -14,6 +14,7 @@ class CsvRows {
   // `text` must outlive this.
   CsvRows(std::string_view text, char separator) : rest_(text), separator_(separator) {}
 
+  char separator() const { return separator_; }
   bool done() const { return rest_.empty(); }
   // The number, from 1, of the line on which the next row starts.
   int line() const { return line_; }
