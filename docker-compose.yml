@@ -1,4 +1,4 @@
-# The five services with a model of drawn creatures, Prometheus and Grafana: docs/deployment.md.
+# The five services with the model of 200 birds, Prometheus and Grafana: docs/deployment.md.
 # Nothing here authenticates, so every port is published on loopback alone.
 name: symbio
 
@@ -28,16 +28,16 @@ x-service: &service
     start_period: 30s
 
 services:
-  # Builds the image, trains on the first start, and exits.
+  # Builds the image, fills the volume on the first start, and exits.
   model:
     <<: *confined
     image: symbio:local
     pull_policy: build
     build: {context: ., dockerfile: deploy/Dockerfile}
     init: true
-    command: [symbio-demo-model, /data, /models]
+    command: [symbio-first-model, /models]
     networks: [fleet]
-    volumes: ["data:/data", "models:/models"]
+    volumes: ["models:/models"]
 
   coordinator:
     <<: *service
@@ -106,6 +106,5 @@ networks:
   published: {}
 
 volumes:
-  data: {}
   metrics: {}
   models: {}

@@ -25,6 +25,7 @@ dependencies:
   - ffmpeg=8.1=lgpl*
   - cli11=2.7
   - pugixml=1.15
+  - yaml=0.2
   - re2=2025
   - libmatio=1.5
   - openssl=3.6

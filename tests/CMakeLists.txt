@@ -6,9 +6,11 @@ find_package(GTest CONFIG REQUIRED)
 include(GoogleTest)
 symbio_program(symbio-tests
   SOURCES support/energy.cc support/testing.cc
-          common/base_test.cc common/image_test.cc common/math_test.cc common/mixtures_test.cc
+          common/base_test.cc common/boosting_test.cc common/ridge_test.cc
+          common/image_test.cc common/math_test.cc common/mixtures_test.cc
           common/metrics_test.cc common/model_test.cc common/server_test.cc common/svm_test.cc
           services/classifier/classifier_test.cc services/coordinator/fit_test.cc
+          services/coordinator/verdict_test.cc services/detector/finder_test.cc
           services/detector/hog_test.cc services/detector/search_test.cc
           services/detector/training_test.cc services/encoder/encoder_test.cc
           services/segmenter/grab_cut_test.cc services/segmenter/max_flow_test.cc
@@ -43,7 +45,8 @@ endfunction()
 symbio_pytest(EndToEnd.Serving small e2e/test_api.py e2e/test_command.py)
 symbio_pytest(EndToEnd.Training small e2e/test_training.py)
 symbio_pytest(EndToEnd.Evaluation small e2e/test_evaluation.py)
-symbio_pytest(EndToEnd.Demo full-size e2e/test_demo.py)
+symbio_pytest(EndToEnd.WithoutBoxes small e2e/test_without_boxes.py e2e/test_extending.py)
+symbio_pytest(EndToEnd.Demo full-size e2e/test_demo.py e2e/test_shipped_model.py)
 symbio_pytest(EndToEnd.RealPhotos full-size e2e/test_real_photos.py)
 symbio_pytest(Deployment full-size deploy)
 symbio_pytest(Fleet.Short small fleet)

@@ -20,6 +20,9 @@ symbio_library(symbio_local
   SOURCES local/local_model.cc
   PUBLIC symbio_classifier symbio_detector symbio_encoder symbio_pipeline symbio_segmenter)
 
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/symbio)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/models ${PROJECT_BINARY_DIR}/share/symbio/models SYMBOLIC)
+
 symbio_library(symbio_training
   SOURCES training/chain.cc training/extension.cc training/finding.cc training/stage_cache.cc
           training/trainer.cc training/training_set.cc training/training_stages.cc ${source_digest}

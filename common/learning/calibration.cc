@@ -2,12 +2,19 @@
 
 #include <Eigen/Cholesky>
 #include <cmath>
+#include <limits>
 
 #include "common/math/kernels.h"
 
 namespace symbio {
 
-float FitSharpness(const Matrix& scores, std::span<const int> labels) {
+void Bend(float bend, std::span<float> scores) {
+  if (bend == 0) return;
+  for (float& score : scores) score = std::asinh(bend * (score + 1)) / bend;
+}
+
+float FitSharpness(Matrix scores, std::span<const int> labels, float bend) {
+  Bend(bend, Values(scores));
   const double doubt = 1.0 / (scores.rows() + 2);
   // The cross-entropy is convex in s. Its slope is the expected score less the target's.
   double target = 0;
@@ -29,6 +36,26 @@ float FitSharpness(const Matrix& scores, std::span<const int> labels) {
     (expected > target ? high : low) = middle;
   }
   return low;
+}
+
+float FitBend(const Matrix& scores, std::span<const int> labels) {
+  float chosen = 0;
+  double least = std::numeric_limits<double>::infinity();
+  for (const float bend : {0.0F, 1.0F, 1.5F, 2.0F, 3.0F, 4.0F, 6.0F}) {
+    Matrix logits = scores;
+    Bend(bend, Values(logits));
+    logits *= FitSharpness(logits, labels);
+    double loss = 0;
+    for (int i = 0; i < logits.rows(); ++i) {
+      loss -= logits(i, labels[i]);
+      loss += Softmax(Row(logits, i));
+    }
+    if (loss < least) {
+      least = loss;
+      chosen = bend;
+    }
+  }
+  return chosen;
 }
 
 std::vector<float> FitLogistic(std::span<const WeightedExample> examples) {

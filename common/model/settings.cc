@@ -36,7 +36,7 @@ constexpr std::string_view kPaperProfile = R"pb(
     cost: 0.002
     min_deformation: 0.01
   }
-  segmenter { beta: 1 smoothness: 25 gaussians: 5 colour_bits: 6 coarsening: 1 }
+  segmenter { beta: 3 smoothness: 25 gaussians: 5 colour_bits: 6 coarsening: 1 }
   fit { max_rounds: 5 tolerance: 0.002 parts_weight: 1 }
   encoder {
     sift {
@@ -55,7 +55,7 @@ constexpr std::string_view kPaperProfile = R"pb(
       min_posterior: 0.01
       weight: 1
     }
-    lab { words: 512 colour_bits: 5 weight: 1 }
+    lab { words: 512 colour_bits: 5 weight: 1 max_pooling: true }
     parts_share: 1
     vocabulary_samples: 100000
   }
@@ -64,7 +64,7 @@ constexpr std::string_view kPaperProfile = R"pb(
     costs: [ 0.5, 4, 32 ]
     folds: 3
     max_gram_rows: 16384
-    unknown_share: 0.09
+    unknown_share: 0.08
   }
   finder { passes: 3 trees: 100 max_photos: 1500 discovery_rounds: 2 }
   test_fraction: 0.2
@@ -76,7 +76,6 @@ constexpr std::string_view kDefaultDepartures[] = {
     "detector.levels_per_octave=5",
     "segmenter.coarsening=4",
     "segmenter.colour_bits=5",
-    "segmenter.beta=3",
     "fit.max_rounds=2",
     "fit.part_margin=0.15",
     "fit.mask_margin_px=6",
@@ -93,9 +92,9 @@ constexpr std::string_view kDefaultDepartures[] = {
     "encoder.colour.whiten=true",
     "encoder.colour.position=true",
     "encoder.colour.gaussian_norm=1",
-    "encoder.lab.words=0",
+    "encoder.lab.weight=0.6",
     "classifier.loss=squared",
-    "classifier.costs=1,8",
+    "classifier.costs=2,16",
     "classifier.found_boxes=true",
 };
 

@@ -99,7 +99,8 @@ struct Scores {
   // Both in the order of the model's labels.
   std::vector<float> margins;
   std::vector<float> probabilities;
-  float presence = 1;        // The chance that the object is of one of the labels' kinds.
+  // The chance that the best label is right, allowing that the object may be of no label's kind.
+  float confidence = 0;
   float min_confidence = 0;  // The model's threshold for `unknown`.
 };
 

@@ -22,7 +22,7 @@ class ClassifierService : public v1::ClassifierService::CallbackService {
                              v1::ScoreResponse& response) {
     ASSIGN_OR_RETURN(const Scores scores, classifier.Score(FromMessage(request.blocks()),
                                                            {request.fit_score(), request.found()}));
-    response.set_presence(scores.presence);
+    response.set_confidence(scores.confidence);
     response.set_min_confidence(scores.min_confidence);
     response.mutable_scores()->Assign(scores.margins.begin(), scores.margins.end());
     response.mutable_probabilities()->Assign(scores.probabilities.begin(),

@@ -37,18 +37,6 @@ RowStore ScoredColumns(const ClassifierTrainingSet& data) {
   return data.signatures.Columns(first, count);
 }
 
-absl::StatusOr<UnseenScores> ScoreBackground(const ClassifierTrainingSet& data,
-                                             const RowStore& signatures, const Matrix& weights) {
-  const auto evidence = data.evidence.subspan(std::min(data.evidence.size(), data.examples.size()));
-  Matrix rows = Matrix::Ones(evidence.size(), weights.cols());
-  for (int i = 0; i < rows.rows(); ++i) {
-    RETURN_IF_ERROR(
-        signatures.Read(data.examples.size() + i, Row(rows, i).first(signatures.columns())));
-  }
-  return UnseenScores{Product(rows, weights, {.transpose_b = true}),
-                      {evidence.begin(), evidence.end()}};
-}
-
 void Record(const UnseenScores& known, v1::Validation& validation) {
   validation.set_mean_accuracy(MeanAccuracy(known.scores, known.labels));
   validation.set_mean_average_precision(MeanAveragePrecision(known.scores, known.labels));
@@ -81,8 +69,8 @@ absl::StatusOr<v1::ClassifierModel> TrainClassifier(const ClassifierTrainingSet&
       .max_gram_rows = data.settings.max_gram_rows(),
       .seed = data.seed,
       .threads = data.threads};
-  const RowStore signatures = ScoredColumns(data);
-  ASSIGN_OR_RETURN(OneVsRest svms, TrainOneVsRest(signatures, data.examples, data.labels, options));
+  ASSIGN_OR_RETURN(OneVsRest svms,
+                   TrainOneVsRest(ScoredColumns(data), data.examples, data.labels, options));
   UnseenScores known{std::move(svms.held_out_scores), {}, svms.held_out_labels};
   std::vector<int> originals;
   for (const int row : svms.held_out_rows) {
@@ -98,8 +86,7 @@ absl::StatusOr<v1::ClassifierModel> TrainClassifier(const ClassifierTrainingSet&
   Record(known.Rows(originals), validation);
 
   v1::ClassifierModel model;
-  ASSIGN_OR_RETURN(const UnseenScores background, ScoreBackground(data, signatures, svms.weights));
-  FitDoubt(known, background, data.settings.unknown_share(), model);
+  FitDoubt(known, data.background, data.settings.unknown_share(), model);
   int column = 0;
   for (const BlockShape& shape : data.layout) {
     v1::ClassifierModel::BlockWeights& block = *model.add_blocks();

@@ -21,9 +21,8 @@ struct ClassifierTrainingSet {
   v1::ClassifierSettings settings;
   uint64_t seed = 0;
   int threads = 1;
-  // For each row of `signatures`; empty for all the same. The rows after the examples' show
-  // background, or other things that are of none of the labels' kinds.
-  std::span<const Evidence> evidence;
+  std::span<const Evidence> evidence;  // For each example; empty for all the same.
+  std::span<const float> background;   // The part model's scores where there is no object.
   // The examples are this many versions of each object in turn. Validation takes the first.
   int copies = 1;
 };

@@ -8,8 +8,8 @@
 
 namespace symbio {
 
-// What the model's `presence` weighs.
-std::vector<float> PresenceFeatures(std::span<const float> margins, const Evidence& evidence);
+// What the model's `confidence` weighs.
+std::vector<float> ConfidenceFeatures(std::span<const float> margins, const Evidence& evidence);
 
 // Turns the SVMs' margins into chances.
 class Doubt {
@@ -24,7 +24,8 @@ class Doubt {
  private:
   float sharpness_;
   float found_sharpness_;
-  std::vector<float> presence_;
+  float bend_;
+  std::vector<float> confidence_;
   float min_confidence_;
 };
 

@@ -10,8 +10,10 @@
 namespace symbio {
 namespace {
 
-// For each object of a known kind, how many of each sort of stranger are expected.
+// For each object of a known kind, how many are expected of a kind that the model lacks, and how
+// many things of another base category.
 constexpr float kStrangerOdds = 0.1F;
+constexpr float kOtherThingOdds = 1;
 // An answer that is likelier right than wrong is never unknown by default.
 constexpr float kMaxThreshold = 0.5F;
 
@@ -24,22 +26,21 @@ UnseenScores WithBoxes(const UnseenScores& all, bool found) {
 }
 
 // An object with its own label's score hidden stands in for one of a kind that the model lacks.
-std::vector<float> FitPresence(const UnseenScores& known, const UnseenScores& background) {
+// With the part model's score on background too, it stands in for another thing altogether.
+std::vector<float> FitConfidence(const UnseenScores& known, std::span<const float> background) {
   std::vector<WeightedExample> examples;
-  const auto add = [&](const RowVector& scores, const Evidence& evidence, bool present,
+  const auto add = [&](const RowVector& scores, const Evidence& evidence, bool right,
                        float weight) {
-    examples.push_back({PresenceFeatures(Values(scores), evidence), present, weight});
+    examples.push_back({ConfidenceFeatures(Values(scores), evidence), right, weight});
   };
   const int count = known.labels.size();
   for (int i = 0; i < count; ++i) {
     RowVector scores = known.scores.row(i);
-    add(scores, known.evidence[i], true, 1);
+    add(scores, known.evidence[i], scores[known.labels[i]] == scores.maxCoeff(), 1);
     scores[known.labels[i]] = std::numeric_limits<float>::lowest();
     add(scores, known.evidence[i], false, kStrangerOdds);
-  }
-  for (int i = 0; i < background.evidence.size(); ++i) {
-    add(background.scores.row(i), background.evidence[i], false,
-        kStrangerOdds * count / background.evidence.size());
+    if (background.empty()) continue;
+    add(scores, {background[i % background.size()]}, false, kOtherThingOdds);
   }
   return FitLogistic(examples);
 }
@@ -51,7 +52,7 @@ float Threshold(const UnseenScores& known, const Doubt& doubt, float share) {
     const auto margins = Row(known.scores, i);
     if (std::ranges::max_element(margins) - margins.begin() != known.labels[i]) continue;
     const Scores scores = doubt.Weigh({margins.begin(), margins.end()}, known.evidence[i]);
-    confidences.push_back(scores.presence * scores.probabilities[known.labels[i]]);
+    confidences.push_back(scores.confidence);
   }
   if (confidences.empty()) return kMaxThreshold;
   std::ranges::sort(confidences);
@@ -85,14 +86,15 @@ RowVector BalancingShifts(const UnseenScores& known, std::span<const int> exampl
   return chosen * rarity;
 }
 
-void FitDoubt(const UnseenScores& known, const UnseenScores& background, float unknown_share,
+void FitDoubt(const UnseenScores& known, std::span<const float> background, float unknown_share,
               v1::ClassifierModel& model) {
   const UnseenScores given = WithBoxes(known, false);
   const UnseenScores found = WithBoxes(known, true);
-  model.set_sharpness(FitSharpness(given.scores, given.labels));
-  model.set_found_sharpness(FitSharpness(found.scores, found.labels));
-  const std::vector<float> presence = FitPresence(known, background);
-  model.mutable_presence()->Assign(presence.begin(), presence.end());
+  model.set_bend(FitBend(known.scores, known.labels));
+  model.set_sharpness(FitSharpness(given.scores, given.labels, model.bend()));
+  model.set_found_sharpness(FitSharpness(found.scores, found.labels, model.bend()));
+  const std::vector<float> confidence = FitConfidence(known, background);
+  model.mutable_confidence()->Assign(confidence.begin(), confidence.end());
   if (unknown_share == 0) return;
   const Doubt doubt(model);
   model.set_min_confidence(

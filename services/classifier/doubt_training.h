@@ -14,7 +14,7 @@ namespace symbio {
 struct UnseenScores {
   Matrix scores;
   std::vector<Evidence> evidence;
-  std::vector<int> labels;  // Empty for objects of none of the kinds.
+  std::vector<int> labels;
 
   UnseenScores Rows(const std::vector<int>& rows) const;
 };
@@ -23,9 +23,10 @@ struct UnseenScores {
 // the multiple of -log(examples) that gives `known` the best mean accuracy.
 RowVector BalancingShifts(const UnseenScores& known, std::span<const int> examples);
 
-// Sets the model's sharpnesses, presence and threshold. `background` may be empty. The threshold
-// makes at most `unknown_share` of the right answers unknown.
-void FitDoubt(const UnseenScores& known, const UnseenScores& background, float unknown_share,
+// Sets the model's calibration, confidence and threshold. `background` has the part model's scores
+// where there is no object, and may be empty. The threshold makes at most `unknown_share` of the
+// right answers unknown.
+void FitDoubt(const UnseenScores& known, std::span<const float> background, float unknown_share,
               v1::ClassifierModel& model);
 
 }  // namespace symbio

@@ -198,7 +198,7 @@ class FleetClient : public DetectorStage,
                      To(*fleet_.classifier).Ask(&v1::ClassifierService::Stub::Score, request));
     return Scores{{response.scores().begin(), response.scores().end()},
                   {response.probabilities().begin(), response.probabilities().end()},
-                  response.presence(),
+                  response.confidence(),
                   response.min_confidence()};
   }
 

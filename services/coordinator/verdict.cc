@@ -1,6 +1,7 @@
 #include "services/coordinator/verdict.h"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <numeric>
 #include <set>
@@ -110,7 +111,12 @@ absl::Status Verdict::Write(const Scores& scores, v1::Object& object) const {
     prediction.set_probability(static_cast<float>(chance(label) / total));
     prediction.set_score(scores.margins[label]);
   }
-  object.set_confidence(scores.presence * scores.probabilities[order.front()]);
+  double confidence = scores.confidence * scores.probabilities[order.front()] /
+                      std::ranges::max(scores.probabilities);
+  if (object.box_source() == v1::BOX_SOURCE_FOUND) {
+    confidence /= 1 + std::exp(-object.detection_score());
+  }
+  object.set_confidence(static_cast<float>(confidence));
   object.set_unknown(object.confidence() < min_confidence_.value_or(scores.min_confidence) ||
                      scores.margins[order.front()] < std::ranges::max(scores.margins));
   return absl::OkStatus();

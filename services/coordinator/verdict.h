@@ -18,7 +18,8 @@ class Verdict {
   static absl::StatusOr<Verdict> For(const v1::ClassifyRequest& request,
                                      const v1::Manifest& manifest);
 
-  // Sets the object's `predictions`, `confidence` and `unknown`.
+  // Sets the object's `predictions`, `confidence` and `unknown`. If it was found, it must already
+  // have its `detection_score`.
   absl::Status Write(const Scores& scores, v1::Object& object) const;
 
  private:

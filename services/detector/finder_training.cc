@@ -15,6 +15,7 @@ constexpr int kScenesPerBackground = 8;
 constexpr int kScenesPerBlank = 40;
 constexpr int kLeastBackgroundPx = 40;
 constexpr int kCellSamples = 600'000;
+constexpr int kMaxCellsPerScene = 1000;
 // A blob stands for the object that it overlaps most, if by this much.
 constexpr double kLeastOverlap = 0.3;
 
@@ -144,7 +145,8 @@ Finder TrainFinder(std::vector<SegmentedScene> scenes, const v1::FinderSettings&
     const uint64_t pass_seed = random();
     std::vector<Examples> cells(scenes.size());
     ParallelFor(scenes.size(), threads, [&](int i) {
-      cells[i] = SampleCells(scenes[i], finder.passes, kCellSamples / scenes.size() + 1,
+      cells[i] = SampleCells(scenes[i], finder.passes,
+                             std::min<int>(kMaxCellsPerScene, kCellSamples / scenes.size() + 1),
                              RandomStream(pass_seed, i));
     });
     finder.passes.push_back(BoostOn(

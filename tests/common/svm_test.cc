@@ -1,6 +1,8 @@
 // The SVM solvers, their calibration and their measures.
 #include <cmath>
 
+#include <numbers>
+
 #include "common/learning/calibration.h"
 #include "common/learning/linear_svm.h"
 #include "common/learning/metrics.h"
@@ -116,8 +118,11 @@ TEST(OneVsRest, ReachesVlfeatsOptimumFromTheGramMatrixAndByStreaming) {
 
 TEST(OneVsRest, CopiesOfAnExampleCannotVouchForEachOther) {
   Random random = RandomStream(4, 0);
-  const OneVsRest svms = Train(0.05F * RandomMatrix(150, 400, random), {.costs = {10}}, 2);
-  EXPECT_NEAR(MeanAccuracy(svms.held_out_scores, svms.held_out_labels), 1.0 / kClasses, 0.12);
+  const Matrix rows = 0.05F * RandomMatrix(150, 400, random);
+  for (const bool least_squares : {false, true}) {
+    const OneVsRest svms = Train(rows, {.costs = {10}, .least_squares = least_squares}, 2);
+    EXPECT_NEAR(MeanAccuracy(svms.held_out_scores, svms.held_out_labels), 1.0 / kClasses, 0.12);
+  }
 }
 
 TEST(Calibration, RecoversAPlantedSharpness) {
@@ -129,6 +134,24 @@ TEST(Calibration, RecoversAPlantedSharpness) {
     labels.push_back(std::discrete_distribution(odds.begin(), odds.end())(random));
   }
   EXPECT_NEAR(FitSharpness(scores, labels), 2.5, 0.1);
+}
+
+TEST(Calibration, RecoversAPlantedBendAndPlantedLogOdds) {
+  Random random = RandomStream(6, 0);
+  const Matrix scores = 0.5F * RandomMatrix(8000, 6, random).array() - 1;
+  std::vector<int> labels;
+  std::vector<WeightedExample> examples;
+  for (const auto& row : scores.rowwise()) {
+    RowVector odds = row;
+    for (float& odd : odds) odd = std::exp(2 * std::asinh(3 * (odd + 1)));
+    labels.push_back(std::discrete_distribution(odds.begin(), odds.end())(random));
+    const double chance = 1 / (1 + std::exp(-2 * row[0] - 1));
+    const bool positive = Uniform(0, 1, random) < chance;
+    examples.push_back({{row[0], 1}, positive, positive ? 1 : std::numbers::e_v<float>});
+  }
+  EXPECT_EQ(FitBend(scores, labels), 3);
+  EXPECT_NEAR(FitSharpness(scores, labels, 3), 6, 0.25);
+  EXPECT_THAT(FitLogistic(examples), testing::Pointwise(testing::FloatNear(0.15F), {2.0F, 0.0F}));
 }
 
 TEST(Metrics, AgreeWithAWorkedExample) {

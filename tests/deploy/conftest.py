@@ -8,7 +8,7 @@ import pytest
 
 from tests.deploy import dockerfile
 from tests.deploy.containers import Image, run
-from tests.e2e.conftest import creatures, model, photo  # noqa: F401
+from tests.e2e.conftest import creatures, model, photo, real_data  # noqa: F401
 from tests.support.servers import ROOT
 
 

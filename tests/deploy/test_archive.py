@@ -56,11 +56,11 @@ def test_trains_the_same_model_and_serves_it(network, elsewhere, creatures, mode
     assert [name for name in foreign if not re.fullmatch(glibc, name)] == []
 
 
-def test_ignores_the_environment_where_there_is_one(unpacked, model, tmp_path):
+def test_ignores_the_environment_where_there_is_one(unpacked, tmp_path):
     link = tmp_path / "another-name"
     link.symlink_to(unpacked / "bin/symbio")
     trace = {"PATH": "/usr/bin:/bin", "LD_DEBUG": "files", "LD_DEBUG_OUTPUT": tmp_path / "trace"}
-    assert json.loads(run(link, "classify", HEIC, "--model", model, "--json", env=trace))["objects"]
+    assert json.loads(run(link, "classify", HEIC, "--json", env=trace))["objects"]
 
     text = "".join(file.read_text() for file in tmp_path.glob("trace.*"))
     loaded = {Path(name).resolve() for name in re.findall(r"calling init: (.+)", text)}

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 from collections import Counter
 
 import pytest
@@ -22,19 +23,19 @@ def services():
 class Stack:
     """What `docker compose up --scale segmenter=3` starts, but for Grafana."""
 
-    def __init__(self, network, folder, services, image):
+    def __init__(self, network, folder, services, image, photos):
         self.network, self.folder, self._services, self._image = network, folder, services, image
         self.start("model").finish()
         self.replicas = {name: [self.start(name) for _ in range(n)] for name, n in SCALE.items()}
         self.prometheus = self.start("prometheus")
-        self.photos = cub_test_split(folder / "data/creatures")
+        self.photos = photos
         for name, containers in self.replicas.items():
             for container in containers:
                 eventually(lambda n=name, c=container: self.is_healthy(n, c), container.log)
 
-    def start(self, name, command=None):
+    def start(self, name, command=None, mounts=()):
         service = self._services[name]
-        mounts = []
+        mounts = list(mounts)
         for volume in service["volumes"]:
             source = self.folder / volume["source"]  # A bind's source is absolute.
             if volume["type"] == "volume":
@@ -71,10 +72,10 @@ class Stack:
 
 
 @pytest.fixture(scope="module")
-def stack(services, image, tmp_path_factory):
+def stack(services, image, real_data, tmp_path_factory):
     folder = tmp_path_factory.mktemp("compose")
     with Network(folder) as network:
-        yield Stack(network, folder, services, image)
+        yield Stack(network, folder, services, image, cub_test_split(real_data / "birds14")[::20])
 
 
 def test_is_confined_and_published_on_loopback_alone(services):
@@ -101,19 +102,22 @@ def test_grafana_is_pointed_at_the_dashboard_and_prometheus(services):
     assert json.loads(mounted[home].read_text())["title"] == "Symbio"
 
 
-def test_the_model_works_and_is_trained_once(stack):
+def test_the_model_works_and_is_copied_once(stack):
     labels = [best_label(answer_of(stack.classify(photo))) for photo in stack.photos]
     right = sum(label == photo[2] for label, photo in zip(labels, stack.photos, strict=True))
-    assert right >= len(labels) - 1
+    assert right >= len(labels) / 2
 
     stack.start("model").finish()
-    assert [version.name for version in (stack.folder / "models/creatures").iterdir()] == ["1"]
+    assert [model.name for model in (stack.folder / "models").iterdir()] == ["birds-200"]
 
 
-def test_the_manuals_first_call_is_answered(stack):
+def test_the_manuals_first_call_is_answered(stack, tmp_path):
     manual = (ROOT / "docs/deployment.md").read_text().replace("\\\n", "")
-    command = re.search(r"docker compose run --rm model (symbio .+)", manual)[1].split()
-    assert "%  species-001" in stack.start("model", command).finish()
+    command = re.search(r'"\$PWD:/photos:ro" model +(symbio .+)', manual)[1].split()
+    shutil.copy(stack.photos[-1][0], tmp_path / "bird.jpg")
+    tmp_path.chmod(0o755)
+    answer = stack.start("model", command, [(tmp_path, "/photos", "ro")]).finish()
+    assert f"%  {stack.photos[-1][2]}" in answer
 
 
 def test_prometheus_scrapes_every_replica_and_each_gets_calls(stack):

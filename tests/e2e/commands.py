@@ -11,6 +11,8 @@ SMALL = (
     "crop.margin_px=24",
     "detector.latent_rounds=1",
     "detector.max_negative_photos=4",
+    "finder.passes=2",
+    "finder.trees=20",
     "encoder.sift.gaussians=16",
     "encoder.colour.gaussians=16",
     "encoder.vocabulary_samples=5000",
@@ -32,8 +34,8 @@ def train(data, out, *flags, status=0):
     return symbio(*train_arguments(data, out, *flags), status=status)
 
 
-def evaluate(data, model):
-    return json.loads(symbio("eval", data, "--model", model, "--json").stdout)
+def evaluate(data, model, *flags):
+    return json.loads(symbio("eval", data, "--model", model, "--json", *flags).stdout)
 
 
 def draw_creatures(folder, *flags):

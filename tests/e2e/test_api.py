@@ -55,7 +55,7 @@ def test_answers_with_the_species_its_mask_and_its_parts(fleet, photo):
 def test_boxes_are_answered_in_order_and_clipped(fleet, photo):
     path, box, _ = photo
     alone = fleet.stub.Classify(request(path, box)).objects[0]
-    whole = fleet.stub.Classify(request(path)).objects[0]
+    whole = fleet.stub.Classify(request(path, (0, 0, 400, 320))).objects[0]
     both = fleet.stub.Classify(request(path, (-50, -50, 1e9, 1e9), box))
     assert list(both.objects) == [whole, alone]
     assert corners(whole.box) == (0, 0, 400, 320)
@@ -89,7 +89,12 @@ def test_odd_boxes_and_photos_get_an_answer(fleet, photo, box, look):
 def test_odd_sizes_get_an_answer(fleet, size):
     for kind in ("PNG", "JPEG"):
         image = encoded(Image.effect_noise(size, 50), kind)
-        assert corners(fleet.stub.Classify(request(image)).objects[0].box) == (0, 0, *size)
+        whole = fleet.stub.Classify(request(image, (0, 0, 1e9, 1e9))).objects[0]
+        assert corners(whole.box) == (0, 0, *size)
+        for found in fleet.stub.Classify(request(image)).objects:
+            left, top, right, bottom = corners(found.box)
+            assert 0 <= left <= right <= size[0]
+            assert 0 <= top <= bottom <= size[1]
 
 
 @pytest.mark.parametrize("orientation", range(2, 9))

@@ -56,14 +56,14 @@ def test_a_stage_is_reused_only_if_its_data_and_settings_are_the_same(data, tmp_
     def replace(file, old, new):
         (data / file).write_text((data / file).read_text().replace(old, new, 1))
 
-    encoded = {"parts", "fits", "vocabularies"}
+    encoded = {"parts", "fits", "finder", "found", "vocabularies"}
     assert run() == set()
     assert run() == encoded | {"classifier"}
     assert run("--set=classifier.costs=3") == encoded | {"signatures"}
     assert run("--set=classifier.mirror=false") == encoded
-    assert run("--set=encoder.sift.step_px=5") == {"parts", "fits"}
+    assert run("--set=encoder.sift.step_px=5") == encoded - {"vocabularies"}
     assert run("--set=detector.alpha=2") == {"parts"}
-    assert run("--set=detector.parts=2") == {"masks"}
+    assert run("--set=detector.parts=2") == {"masks", "roots"}
     assert run("--negatives", data / "segmentations") == {"masks"}
     for stored in (tmp_path / "cache").glob("vocabularies-*"):
         stored.write_bytes(stored.read_bytes()[:-8])

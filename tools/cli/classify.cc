@@ -91,8 +91,8 @@ absl::StatusOr<v1::ClassifyRequest> RequestOf(const Flags& flags) {
 
 absl::StatusOr<ClassifyFunction> ClassifierOf(const Flags& flags) {
   if (!flags.server.target.empty()) return ConnectTo(flags.server);
-  if (flags.model.empty()) return UsageError(InvalidArgument("classify needs --model or --server"));
-  ASSIGN_OR_RETURN(const LocalModel model, LocalModel::Open(flags.model));
+  ASSIGN_OR_RETURN(const LocalModel model,
+                   LocalModel::Open(flags.model.empty() ? ShippedModel() : flags.model));
   return [model](const v1::ClassifyRequest& request) {
     return Classify(model.version, model.stages, request);
   };
@@ -179,7 +179,10 @@ Action DefineClassify(CLI::App& command) {
   const auto flags = std::make_shared<Flags>();
   command.add_option("IMAGE", flags->images, "JPEG, PNG, WebP, TIFF, GIF or HEIC files")
       ->required();
-  CLI::Option* model = command.add_option("--model", flags->model, kModelHelp)->type_name("MODEL");
+  CLI::Option* model =
+      command
+          .add_option("--model", flags->model, absl::StrCat(kModelHelp, " (default: birds-200)"))
+          ->type_name("MODEL");
   CLI::Option* server =
       command.add_option("--server", flags->server.target, "A coordinator, or symbio serve")
           ->type_name("HOST:PORT")

@@ -28,12 +28,19 @@ Action DefineServe(CLI::App& command) {
   const auto flags = std::make_shared<ApiFlags>();
   flags->server.models = "models";
   flags->server.listen = "127.0.0.1:50051";
-  command.add_option("--model", flags->model, kModelHelp)->type_name("MODEL");
+  command
+      .add_option("--model", flags->model,
+                  absl::StrCat(kModelHelp, " (default: birds-200, unless ./models has any)"))
+      ->type_name("MODEL");
   AddApiFlags(command, *flags);
   return [flags, &command] {
     const size_t from_variable = std::getenv("SYMBIO_MODELS") == nullptr ? 0 : 1;
     if (!flags->model.empty() && command.count("--models") > from_variable)
       return UsageError(InvalidArgument("--model excludes --models"));
+    if (flags->model.empty() && command.count("--models") == 0 &&
+        ListModels(flags->server.models).value_or(ModelFolders()).empty()) {
+      flags->model = ShippedModel();
+    }
     return Run(*flags);
   };
 }

@@ -7,6 +7,12 @@
 
 namespace symbio {
 
+Path ShippedModel() {
+  std::error_code ignored;
+  return std::filesystem::read_symlink("/proc/self/exe", ignored).parent_path().parent_path() /
+         "share/symbio/models/birds-200";
+}
+
 absl::StatusOr<LocalModel> LocalModel::Load(ModelVersion version) {
   Stages stages;
   ASSIGN_OR_RETURN(stages.detector, version.Load<Detector>());

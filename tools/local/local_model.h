@@ -5,6 +5,9 @@
 
 namespace symbio {
 
+// The folder of the model that comes with Symbio, which lies at a fixed place from the programs.
+Path ShippedModel();
+
 // A model version with all four of its stages in this process.
 struct LocalModel {
   ModelVersion version;

@@ -131,11 +131,15 @@ class Chain {
       }));
       ASSIGN_OR_RETURN(found, Fit(data_.WithBoxes(boxes)));
     }
+    return ClassifierExamples{std::move(objects), std::move(found)};
+  }
+
+  absl::StatusOr<FittedSet> FitBackground() const {
+    ASSIGN_OR_RETURN(const Finder finder, FromMessage(model_.detector.finder()));
     const TrainingSet pieces =
         stages_.Scenery().Background(settings_.detector().max_negative_photos());
     ASSIGN_OR_RETURN(const v1::ObjectBoxes boxes, CompleteBoxes(pieces, finder));
-    ASSIGN_OR_RETURN(FittedSet background, Fit(pieces.WithBoxes(boxes)));
-    return ClassifierExamples{std::move(objects), std::move(found), std::move(background)};
+    return Fit(pieces.WithBoxes(boxes));
   }
 
   absl::Status LearnClassifier(const ClassifierExamples& examples, bool keep_signatures) {
@@ -150,16 +154,18 @@ class Chain {
     const StageKey rows_key(
         "signatures",
         {FitsKey(data_).digest(), examples.found ? FitsKey(examples.found->set).digest() : "",
-         FitsKey(examples.background.set).digest(), kEncoderSourceDigest, Bytes(model_.encoder),
-         Bytes(settings_.fit()), settings_.classifier().mirror() ? "mirrored" : ""});
-    const StageKey key("classifier", {rows_key.digest(), kClassifierSourceDigest,
-                                      LabelsAndKin(data_), Bytes(settings_.classifier())});
+         kEncoderSourceDigest, Bytes(model_.encoder), Bytes(settings_.fit()),
+         settings_.classifier().mirror() ? "mirrored" : ""});
+    ASSIGN_OR_RETURN(const FittedSet background, FitBackground());
+    const StageKey key(
+        "classifier", {rows_key.digest(), FitsKey(background.set).digest(), kClassifierSourceDigest,
+                       LabelsAndKin(data_), Bytes(settings_.classifier())});
     const auto learn = [&]() -> absl::StatusOr<v1::TrainedClassifier> {
       ASSIGN_OR_RETURN(const RowStore signatures,
                        cache_.Rows(rows_key, TotalLength(layout), [&](const RowStore& rows) {
                          return stages_.Signatures(examples, *encoder, rows);
                        }));
-      return stages_.Classifier(examples, signatures, layout);
+      return stages_.Classifier(examples, background.fits, signatures, layout);
     };
     ASSIGN_OR_RETURN(model_.classifier, cache_.Run<v1::TrainedClassifier>(key, learn));
     if (!keep_signatures) cache_.Drop(rows_key);

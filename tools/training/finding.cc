@@ -122,11 +122,12 @@ absl::StatusOr<v1::ObjectBoxes> FindBoxes(const TrainingSet& data, std::span<con
     }
     return absl::OkStatus();
   };
-  RETURN_IF_ERROR(ParallelTry(photos.size(), data.threads(), "Finding objects", [&](int i) {
-    if (data.ObjectsIn(photos[i]).empty()) return absl::OkStatus();
-    return data.WithPhoto(photos[i],
-                          [&](const EncodedImage& image) { return search(photos[i], image); });
-  }));
+  RETURN_IF_ERROR(ParallelTry(
+      photos.size(), data.threads(), photos.empty() ? "" : "Finding objects", [&](int i) {
+        if (data.ObjectsIn(photos[i]).empty()) return absl::OkStatus();
+        return data.WithPhoto(photos[i],
+                              [&](const EncodedImage& image) { return search(photos[i], image); });
+      }));
   return boxes;
 }
 

@@ -147,9 +147,9 @@ absl::StatusOr<v1::EncoderModel> TrainingStages::Vocabularies(const FittedSet& o
 absl::Status TrainingStages::Signatures(const ClassifierExamples& examples, const Encoder& encoder,
                                         const RowStore& rows) const {
   const std::vector<BlockShape> layout = encoder.Layout();
-  // Object i fills row `first + i x stride`, and if `mirror_too`, its mirror image fills the next.
-  const auto encode = [&](const FittedSet& fitted, int first, int stride, bool mirrored,
-                          bool mirror_too) {
+  // Each object fills the `first` of its rows, and if `mirror_too`, its mirror image fills the
+  // next.
+  const auto encode = [&](const FittedSet& fitted, int first, bool mirrored, bool mirror_too) {
     return fitted.set.ForEachCrop(
         fitted.set.AllObjects(), "Encoding", [&](int i, const Crop& crop) {
           ASSIGN_OR_RETURN(std::vector<Region> regions, Regions(fitted, i, crop.view));
@@ -160,23 +160,19 @@ absl::Status TrainingStages::Signatures(const ClassifierExamples& examples, cons
             if (copy > 0 || mirrored) regions.front().mirrored = !regions.front().mirrored;
             ASSIGN_OR_RETURN(const Signature signature, encoder.Encode(crop.view, regions));
             Flatten(signature, layout, row);
-            RETURN_IF_ERROR(rows.Write(first + i * stride + copy, row));
+            RETURN_IF_ERROR(rows.Write(first + i * RowsPerObject(examples) + copy, row));
           }
           return absl::OkStatus();
         });
   };
-  const int copies = RowsPerObject(examples);
   const bool mirror = settings_.classifier().mirror();
-  RETURN_IF_ERROR(encode(examples.objects, 0, copies, false, mirror && !examples.found));
-  if (examples.found) {
-    RETURN_IF_ERROR(encode(*examples.found, 1, copies, mirror, false));
-  }
-  return encode(examples.background, copies * data_.objects().size(), 1, false, false);
+  RETURN_IF_ERROR(encode(examples.objects, 0, false, mirror && !examples.found));
+  return examples.found ? encode(*examples.found, 1, mirror, false) : absl::OkStatus();
 }
 
 absl::StatusOr<v1::TrainedClassifier> TrainingStages::Classifier(
-    const ClassifierExamples& examples, const RowStore& signatures,
-    std::span<const BlockShape> layout) const {
+    const ClassifierExamples& examples, const v1::FittedObjects& background,
+    const RowStore& signatures, std::span<const BlockShape> layout) const {
   const int copies = RowsPerObject(examples);
   std::map<uint64_t, int> groups;
   std::vector<LabelledRow> rows;
@@ -191,18 +187,18 @@ absl::StatusOr<v1::TrainedClassifier> TrainingStages::Classifier(
           {fitted.fits.parts(i).score(), !object.boxed || &fitted != &examples.objects});
     }
   }
-  for (const v1::FitResponse& fit : examples.background.fits.parts()) {
-    evidence.push_back({fit.score()});
-  }
+  std::vector<float> background_scores;
+  for (const v1::FitResponse& fit : background.parts()) background_scores.push_back(fit.score());
   v1::TrainedClassifier trained;
   v1::Validation& validation = *trained.mutable_validation();
   validation.set_photos(data_.photos().size());
   validation.set_objects(data_.objects().size());
   const int labels = data_.labels().size();
-  ASSIGN_OR_RETURN(*trained.mutable_model(),
-                   TrainClassifier({signatures, layout, rows, labels, settings_.classifier(),
-                                    data_.seed(), data_.threads(), evidence, copies},
-                                   validation));
+  ASSIGN_OR_RETURN(
+      *trained.mutable_model(),
+      TrainClassifier({signatures, layout, rows, labels, settings_.classifier(), data_.seed(),
+                       data_.threads(), evidence, background_scores, copies},
+                      validation));
   return trained;
 }
 

@@ -28,7 +28,6 @@ struct FittedSet {
 struct ClassifierExamples {
   FittedSet objects;
   std::optional<FittedSet> found;  // The same objects, in the finder's boxes.
-  FittedSet background;
 };
 
 // The steps of training, in order. Each depends on its arguments and on those of the constructor,
@@ -55,6 +54,7 @@ class TrainingStages {
   absl::Status Signatures(const ClassifierExamples& examples, const Encoder& encoder,
                           const RowStore& rows) const;
   absl::StatusOr<v1::TrainedClassifier> Classifier(const ClassifierExamples& examples,
+                                                   const v1::FittedObjects& background,
                                                    const RowStore& signatures,
                                                    std::span<const BlockShape> layout) const;
 

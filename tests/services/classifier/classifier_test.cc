@@ -18,16 +18,19 @@ Signature Planted(int label, Random& random) {
   return signature;
 }
 
-std::shared_ptr<const Classifier> Train(Random& random, v1::Validation& validation) {
+// Each label but the first has one example for every `rarity` of the first's.
+std::shared_ptr<const Classifier> Train(Random& random, v1::Validation& validation,
+                                        int rarity = 1) {
   const std::vector<BlockShape> layout = {{"noise", 9}, {"signal", 9}};
   const ScratchFolder folder;
   const RowStore rows(File::Create(folder.path() / "rows").value(), TotalLength(layout));
   std::vector<LabelledRow> examples;
   std::vector<float> row(rows.columns());
   for (int i = 0; i < 1200; ++i) {
-    Flatten(Planted(i % kLabels, random), layout, row);
+    const int label = i / kLabels % rarity == 0 ? i % kLabels : 0;
+    Flatten(Planted(label, random), layout, row);
     EXPECT_TRUE(rows.Write(i, row).ok());
-    examples.push_back({i, i % kLabels, i});
+    examples.push_back({i, label, i});
   }
   return Classifier::Create(TrainClassifier({rows, layout, examples, kLabels,
                                              ProfileSettings("default")->classifier()},
@@ -56,6 +59,34 @@ TEST(Classifier, IsAsSureAsItIsRightOnUnseenSignatures) {
 
   EXPECT_THAT(classifier->Score({{"signal", {1, 2}}}), Refused("no block 'signal' of 2 numbers"));
   EXPECT_THAT(classifier->Score({{"signal", std::vector(9, HUGE_VALF)}}), Refused("not finite"));
+}
+
+TEST(Classifier, ALargeClassDoesNotCrowdOutSmallOnes) {
+  constexpr int kUnseen = 2000;
+  Random random = RandomStream(2, 0);
+  v1::Validation validation;
+  const auto classifier = Train(random, validation, 8);
+  double right = 0;
+  for (int i = 0; i < kUnseen; ++i) {
+    const std::vector<float> margins = classifier->Score(Planted(i % kLabels, random))->margins;
+    right += std::ranges::max_element(margins) - margins.begin() == i % kLabels ? 1.0 / kUnseen : 0;
+  }
+  EXPECT_GT(right, 0.55);  // Always answering with the large class gives 0.25.
+}
+
+TEST(Classifier, ItsThresholdKeepsTheRightAnswersThatTheSettingsSay) {
+  Random random = RandomStream(3, 0);
+  v1::Validation validation;
+  const auto classifier = Train(random, validation);
+  std::array<std::array<double, 2>, 2> counts{};  // By whether right, then by whether kept.
+  for (int i = 0; i < 4000; ++i) {
+    const Scores scores = classifier->Score(Planted(i % kLabels, random)).value();
+    const bool right = scores.margins[i % kLabels] == std::ranges::max(scores.margins);
+    ++counts[right][scores.confidence >= scores.min_confidence];
+  }
+  const double lost = counts[1][0] / (counts[1][0] + counts[1][1]);
+  EXPECT_NEAR(lost, ProfileSettings("default")->classifier().unknown_share(), 0.035);
+  EXPECT_GT(counts[0][0] / (counts[0][0] + counts[0][1]), 2 * lost);
 }
 
 }  // namespace

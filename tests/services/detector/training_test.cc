@@ -60,5 +60,39 @@ TEST(DpmTraining, LearnsPoseAndShapeFromBoxesAlone) {
   EXPECT_GT(pixels_right, 0.85);
 }
 
+// The topmost pixel, which is on the head.
+cv::Point Crown(const PlantedView& planted) {
+  std::vector<cv::Point> pixels;
+  cv::findNonZero(planted.mask, pixels);
+  return pixels.front();
+}
+
+TEST(DpmTraining, LearnsAPartFromAnnotatedPoints) {
+  constexpr int kUnseen = 20;
+  std::vector<View> objects;
+  std::vector<Mask> masks;
+  std::vector<Scene> scenes;
+  std::vector<std::vector<Pin>> pins;
+  for (int seed = 0; seed < 30; ++seed) {
+    const PlantedView planted = CreatureView(seed, 0.6);
+    objects.push_back(planted.view);
+    masks.push_back(planted.mask);
+    pins.push_back(seed % 5 == 0 ? std::vector<Pin>() : std::vector{Pin{1, Crown(planted)}});
+    if (seed < 8) scenes.push_back({planted.view.pixels, {planted.view.box}});
+  }
+  DpmTrainingSet data{objects, masks, scenes, ProfileSettings("default")->detector(), 0, 2, pins};
+  data.settings.set_latent_rounds(2);
+  data.settings.set_parts(2);
+  const Detector detector(TrainParts(data, TrainRoots(data)), data.settings);
+  int near = 0;
+  for (int seed = 100; seed < 100 + kUnseen; ++seed) {
+    const PlantedView planted = CreatureView(seed, 0.6);
+    const cv::Rect part = detector.StartFit(planted.view)->Fit({}, Turn::kLast)->layout.parts[1];
+    near +=
+        static_cast<int>(cv::norm((part.tl() + part.br()) / 2 - Crown(planted)) < part.width / 4.0);
+  }
+  EXPECT_GE(near, 0.8 * kUnseen);
+}
+
 }  // namespace
 }  // namespace symbio

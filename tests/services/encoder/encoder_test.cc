@@ -100,6 +100,40 @@ TEST(Fisher, AgreesWithVlfeatFromThePixels) {
   });
 }
 
+TEST(Fisher, NormalisingEachGaussianEvensThemOut) {
+  Random random = RandomStream(5, 0);
+  const Gmm gmm = FitGmm(RandomMatrix(500, 3, random), 4, 3, random);
+  const Matrix samples = RandomMatrix(200, 3, random).array() + 1;
+  GmmAccumulator accumulator(gmm, 1e-6F);
+  for (int i = 0; i < samples.rows(); ++i) accumulator.Add(Row(samples, i));
+  const std::vector<float> plain = VlfeatFisher(gmm, samples);
+  Matrix expected = Matrix::Map(plain.data(), 8, 3);
+  for (int k = 0; k < 4; ++k) {
+    const std::array own = {k, k + 4};
+    expected(own, Eigen::placeholders::all) /= 2 * expected(own, Eigen::placeholders::all).norm();
+  }
+  EXPECT_GT(Dot(FisherVector(gmm, accumulator.Finish(), 1), Values(expected)), 0.9999);
+}
+
+TEST(Llc, MaxPoolingIgnoresHowOftenAColourOccurs) {
+  Random random = RandomStream(6, 0);
+  const Matrix words = 40 * RandomMatrix(12, 3, random);
+  const Matrix colours{{19.5F, 203.5F, 51.5F}, {235.5F, 11.5F, 99.5F}};  // Centres of their bins.
+  RowVector expected = RowVector::Zero(words.rows());
+  for (const LlcCode& code : LlcCodes(ToLab(colours), words)) {
+    for (int j = 0; j < LlcCode::kNeighbours; ++j) {
+      expected[code.words[j]] = std::max(expected[code.words[j]], code.weights[j]);
+    }
+  }
+  expected.normalize();
+  Image image(9, 9, cv::Vec3b(19, 203, 51));
+  image(4, 4) = {235, 11, 99};
+  const Region region{.window = {0, 0, 9, 9}};
+  const std::vector<float> found =
+      LlcCoder({&words, 1}, 5, true).Encode(GroupBySide(image, {&region, 1})[0], std::array{0})[0];
+  EXPECT_THAT(found, testing::Pointwise(testing::FloatNear(1e-4F), Values(expected)));
+}
+
 TEST(Llc, AgreesWithTheDirectSolution) {
   Random random = RandomStream(4, 0);
   const Matrix words = RandomMatrix(40, 3, random);
