@@ -67,6 +67,7 @@ constexpr std::string_view kPaperProfile = R"pb(
     unknown_share: 0.08
   }
   finder { passes: 3 trees: 100 max_photos: 1500 discovery_rounds: 2 }
+  search {}
   test_fraction: 0.2
 )pb";
 

@@ -24,17 +24,18 @@ std::string Plain(std::string_view text) {
   return plain;
 }
 
-// The edit distance, in which a character of `label` before or after the match counts little, so
+// The edit distance, in which a character of `label` that was left out counts less, and least before or after the match, so
 // that "blue jay" is near "073.Blue_Jay".
 int Distance(const std::string& typed, const std::string& label) {
   constexpr int kEdit = 16;
+  constexpr int kOmission = 6;
   std::vector<int> row(label.size() + 1);
   std::iota(row.begin(), row.end(), 0);
   for (const char letter : typed) {
     int diagonal = std::exchange(row[0], row[0] + kEdit);
     for (int i = 1; i < row.size(); ++i) {
       const int matched = diagonal + (letter == label[i - 1] ? 0 : kEdit);
-      diagonal = std::exchange(row[i], std::min({matched, row[i] + kEdit, row[i - 1] + kEdit}));
+      diagonal = std::exchange(row[i], std::min({matched, row[i] + kEdit, row[i - 1] + kOmission}));
     }
   }
   for (int i = 1; i < row.size(); ++i) row[i] = std::min(row[i], row[i - 1] + 1);

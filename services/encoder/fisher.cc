@@ -96,7 +96,7 @@ std::vector<std::vector<float>> FisherCoder::Encode(const RegionGroup& group,
   Matrix projected;
   const int own = pca_.basis.cols();
   const auto consume = [&](const ConstMatrixRef& descriptors, std::span<const Patch> patches) {
-    projected.resize(descriptors.rows(), settings_.dimensions());
+    projected.resize(descriptors.rows(), mixtures_.front().dimensions());
     Multiply(descriptors, pca_.basis, projected.leftCols(own));
     for (int i = 0; i < patches.size(); ++i) {
       const std::span<float> row = Row(projected, i);
