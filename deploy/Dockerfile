@@ -1,6 +1,6 @@
 # One image for the five services and the `symbio` command. From the repository's root:
 #
-#   docker build --file deploy/Dockerfile --tag symbio:0.1.0 .
+#   docker build --file deploy/Dockerfile --tag symbio:0.2.0 .
 ARG BASE=debian:bookworm-slim
 
 FROM ${BASE} AS build

@@ -46,6 +46,10 @@ Transform MapOnto(const Box& from, const Box& to) {
   return {scale, {to.x - from.x * scale.x, to.y - from.y * scale.y}};
 }
 
+cv::Rect Grown(const cv::Rect& rect, int margin) {
+  return rect - cv::Point(margin, margin) + cv::Size(2 * margin, 2 * margin);
+}
+
 cv::Rect Covering(const Box& box) {
   const cv::Point corner(cvFloor(box.x), cvFloor(box.y));
   return {corner.x, corner.y, std::max(1, cvCeil(box.br().x) - corner.x),

@@ -31,6 +31,8 @@ struct Transform {
 // The transform that takes `from` onto `to`.
 Transform MapOnto(const Box& from, const Box& to);
 
+cv::Rect Grown(const cv::Rect& rect, int margin);
+
 // The whole pixels that `box` touches.
 cv::Rect Covering(const Box& box);
 

@@ -98,7 +98,7 @@ absl::StatusOr<RidgeFit> FitRidge(Matrix& gram, const Matrix& targets, std::span
       const Eigen::MatrixXd duals =
           fit.duals.middleRows(first + members[j], own.rows()).cast<double>();
       fit.held_out.middleRows(first + members[j], own.rows()) -=
-          inverse.ldlt().solve(duals).cast<float>();
+          inverse.llt().solve(duals).cast<float>();
     }
   });
   return fit;

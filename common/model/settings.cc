@@ -97,6 +97,7 @@ constexpr std::string_view kDefaultDepartures[] = {
     "classifier.loss=squared",
     "classifier.costs=2,16",
     "classifier.found_boxes=true",
+    "classifier.max_gram_rows=24576",
 };
 
 std::string FieldNames(const google::protobuf::Descriptor& type) {

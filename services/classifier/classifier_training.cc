@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
+#include <set>
 
 #include "common/learning/metrics.h"
 #include "services/classifier/doubt_training.h"
@@ -37,16 +39,28 @@ RowStore ScoredColumns(const ClassifierTrainingSet& data) {
   return data.signatures.Columns(first, count);
 }
 
+// A class that is left out all at once is always missed, which says nothing of the final SVMs.
+std::vector<int> TellingRows(const UnseenScores& known, std::span<const LabelledRow> examples) {
+  std::map<int, std::set<int>> groups;
+  for (const LabelledRow& example : examples) groups[example.label].insert(example.group);
+  const bool any =
+      std::ranges::any_of(groups, [](const auto& own) { return own.second.size() > 1; });
+  std::vector<int> rows;
+  for (int i = 0; i < known.labels.size(); ++i) {
+    if (!any || groups[known.labels[i]].size() > 1) rows.push_back(i);
+  }
+  if (rows.empty()) rows.push_back(0);
+  return rows;
+}
+
 void Record(const UnseenScores& known, v1::Validation& validation) {
   validation.set_mean_accuracy(MeanAccuracy(known.scores, known.labels));
   validation.set_mean_average_precision(MeanAveragePrecision(known.scores, known.labels));
   for (int label = 0; label < known.scores.cols(); ++label) validation.add_classes();
   for (int i = 0; i < known.labels.size(); ++i) {
     v1::Validation::ClassFigures& figures = *validation.mutable_classes(known.labels[i]);
-    int best = 0;
-    known.scores.row(i).maxCoeff(&best);
     figures.set_objects(figures.objects() + 1);
-    figures.set_right(figures.right() + (best == known.labels[i] ? 1 : 0));
+    figures.set_right(figures.right() + (BestClass(known.scores, i) == known.labels[i] ? 1 : 0));
   }
 }
 
@@ -79,14 +93,15 @@ absl::StatusOr<v1::ClassifierModel> TrainClassifier(const ClassifierTrainingSet&
   }
   std::vector<int> sizes(data.labels);
   for (const LabelledRow& example : data.examples) ++sizes[example.label];
-  const RowVector shifts = BalancingShifts(known, sizes);
+  const std::vector<int> telling = TellingRows(known, data.examples);
+  const RowVector shifts = BalancingShifts(known.Rows(telling), sizes);
   known.scores.rowwise() += shifts;
   svms.weights.rightCols(1) += shifts.transpose();
   validation.set_cost(svms.cost);
   Record(known.Rows(originals), validation);
 
   v1::ClassifierModel model;
-  FitDoubt(known, data.background, data.settings.unknown_share(), model);
+  FitDoubt(known.Rows(telling), data.background, data.settings.unknown_share(), model);
   int column = 0;
   for (const BlockShape& shape : data.layout) {
     v1::ClassifierModel::BlockWeights& block = *model.add_blocks();

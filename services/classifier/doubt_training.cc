@@ -36,7 +36,7 @@ std::vector<float> FitConfidence(const UnseenScores& known, std::span<const floa
   const int count = known.labels.size();
   for (int i = 0; i < count; ++i) {
     RowVector scores = known.scores.row(i);
-    add(scores, known.evidence[i], scores[known.labels[i]] == scores.maxCoeff(), 1);
+    add(scores, known.evidence[i], BestClass(known.scores, i) == known.labels[i], 1);
     scores[known.labels[i]] = std::numeric_limits<float>::lowest();
     add(scores, known.evidence[i], false, kStrangerOdds);
     if (background.empty()) continue;
@@ -50,7 +50,7 @@ float Threshold(const UnseenScores& known, const Doubt& doubt, float share) {
   std::vector<float> confidences;
   for (int i = 0; i < known.labels.size(); ++i) {
     const auto margins = Row(known.scores, i);
-    if (std::ranges::max_element(margins) - margins.begin() != known.labels[i]) continue;
+    if (BestClass(known.scores, i) != known.labels[i]) continue;
     const Scores scores = doubt.Weigh({margins.begin(), margins.end()}, known.evidence[i]);
     confidences.push_back(scores.confidence);
   }

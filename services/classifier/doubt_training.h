@@ -25,7 +25,7 @@ RowVector BalancingShifts(const UnseenScores& known, std::span<const int> exampl
 
 // Sets the model's calibration, confidence and threshold. `background` has the part model's scores
 // where there is no object, and may be empty. The threshold makes at most `unknown_share` of the
-// right answers unknown.
+// right answers unknown, before any discount for a doubtful box.
 void FitDoubt(const UnseenScores& known, std::span<const float> background, float unknown_share,
               v1::ClassifierModel& model);
 

@@ -29,8 +29,7 @@ Cropper::Outline Cropper::OutlineOf(const Box& box, cv::Size decoded) const {
   const double scale =
       static_cast<double>(settings_.box_side_px()) / std::max(object.width, object.height);
   const int margin = cvFloor(settings_.margin_px() / scale);
-  return {object, (object - cv::Point(margin, margin) + cv::Size(2 * margin, 2 * margin)) & frame,
-          scale};
+  return {object, Grown(object, margin) & frame, scale};
 }
 
 absl::StatusOr<Crop> Cropper::Cut(int index) {

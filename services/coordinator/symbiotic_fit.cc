@@ -25,10 +25,6 @@ absl::StatusOr<SymbioticFit> FitApart(FitSession& parts, const SegmenterStage& s
   return result;
 }
 
-cv::Rect Grown(const cv::Rect& rect, int margin) {
-  return rect - cv::Point(margin, margin) + cv::Size(2 * margin, 2 * margin);
-}
-
 }  // namespace
 
 absl::StatusOr<SymbioticFit> FitObject(const DetectorStage& detector,

@@ -24,8 +24,8 @@ std::string Plain(std::string_view text) {
   return plain;
 }
 
-// The edit distance, in which a character of `label` that was left out counts less, and least before or after the match, so
-// that "blue jay" is near "073.Blue_Jay".
+// The edit distance, in which a character of `label` that was left out counts less, and least
+// before or after the match, so that "blue jay" is near "073.Blue_Jay".
 int Distance(const std::string& typed, const std::string& label) {
   constexpr int kEdit = 16;
   constexpr int kOmission = 6;

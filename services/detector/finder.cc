@@ -9,7 +9,7 @@ namespace symbio {
 namespace {
 
 // In log-odds. Even a doubtful best blob is a better guess at the object than the whole frame.
-constexpr float kLeastFirstScore = -3;
+constexpr float kLeastFirstScore = -2;
 constexpr float kLeastScore = 0;
 // A box with more than this share inside a better one is a piece of that object.
 constexpr double kMaxSharedArea = 0.5;

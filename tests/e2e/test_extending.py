@@ -67,5 +67,6 @@ def test_a_model_of_format_1_gives_its_answers_and_can_be_extended(creatures, ph
     assert found["predictions"] == [pytest.approx(one, abs=0.01) for one in stored]
     assert not found["unknown"]
     assert "no object found" in symbio("classify", photo[0], "--model", FORMAT_1).stdout
-    extend(creatures, FORMAT_1, tmp_path / "m")
-    assert evaluate(creatures, tmp_path / "m")["mean_accuracy"] >= 0.85
+    finder = [f"--set=finder.{one}" for one in ("passes=2", "trees=20", "max_photos=99")]
+    extend(creatures, FORMAT_1, tmp_path / "m", *finder)
+    assert evaluate(creatures, tmp_path / "m", "--no-boxes")["objects_found"] >= 0.7

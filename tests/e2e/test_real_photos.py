@@ -32,7 +32,7 @@ def test_the_paper_profile_holds_its_floor(birds, tmp_path):
 
 
 def test_the_default_profile_holds_its_floor(birds, bird_model):
-    assert evaluate(birds, bird_model)["mean_accuracy"] >= 0.72
+    assert evaluate(birds, bird_model)["mean_accuracy"] >= 0.76
 
 
 def test_one_seed_gives_the_same_files_at_one_and_two_threads(birds, bird_model, tmp_path):

@@ -40,6 +40,9 @@ void ReportWorseClasses(const v1::Manifest& before, const v1::Manifest& after) {
     std::cerr << "The earlier model has no figures by class to compare with.\n";
     return;
   }
+  if (!ValidatedAlike(before, after)) {
+    Warn("the two versions were cross-validated differently, so their figures compare poorly");
+  }
   const std::vector<ClassChange> worse = WorseClasses(before, after);
   std::cerr << worse.size() << " of the earlier " << before.labels_size()
             << " classes got worse in cross-validation.\n";

@@ -64,8 +64,12 @@ class Chain {
     }
     part_model_ = Bytes(model_.detector);
     ASSIGN_OR_RETURN(FittedSet objects, Fit(data_));
+    if (!model_.detector.has_finder() && settings_.finder().passes() > 0) {
+      ASSIGN_OR_RETURN(*model_.detector.mutable_finder(), LearnFinder(objects));
+    }
+    ASSIGN_OR_RETURN(finder_, FromMessage(model_.detector.finder()));
     if (!inputs_.kept) {
-      RETURN_IF_ERROR(LearnFromFits(objects));
+      ASSIGN_OR_RETURN(model_.encoder, LearnVocabularies(objects));
     }
     ASSIGN_OR_RETURN(const ClassifierExamples examples, AddExamples(std::move(objects)));
     RETURN_IF_ERROR(LearnClassifier(examples, keep_signatures));
@@ -106,28 +110,24 @@ class Chain {
     return FittedSet{std::move(set), std::move(fits)};
   }
 
-  absl::Status LearnFromFits(const FittedSet& objects) {
-    const std::string fits = FitsKey(data_).digest();
-    if (settings_.finder().passes() > 0) {
-      const StageKey key("finder", {fits, inputs_.negatives.Digest(), Bytes(settings_.finder())});
-      ASSIGN_OR_RETURN(*model_.detector.mutable_finder(), cache_.Run<v1::FinderModel>(key, [&] {
-        return stages_.Finder(objects.fits);
-      }));
-    }
-    const StageKey key("vocabularies", {fits, kEncoderSourceDigest, Bytes(settings_.fit()),
-                                        Bytes(settings_.encoder())});
-    ASSIGN_OR_RETURN(model_.encoder, cache_.Run<v1::EncoderModel>(
-                                         key, [&] { return stages_.Vocabularies(objects); }));
-    return absl::OkStatus();
+  absl::StatusOr<v1::FinderModel> LearnFinder(const FittedSet& objects) const {
+    const StageKey key(
+        "finder", {FitsKey(data_).digest(), inputs_.negatives.Digest(), Bytes(settings_.finder())});
+    return cache_.Run<v1::FinderModel>(key, [&] { return stages_.Finder(objects.fits); });
+  }
+
+  absl::StatusOr<v1::EncoderModel> LearnVocabularies(const FittedSet& objects) const {
+    const StageKey key("vocabularies", {FitsKey(data_).digest(), kEncoderSourceDigest,
+                                        Bytes(settings_.fit()), Bytes(settings_.encoder())});
+    return cache_.Run<v1::EncoderModel>(key, [&] { return stages_.Vocabularies(objects); });
   }
 
   absl::StatusOr<ClassifierExamples> AddExamples(FittedSet objects) const {
-    ASSIGN_OR_RETURN(const Finder finder, FromMessage(model_.detector.finder()));
     std::optional<FittedSet> found;
-    if (settings_.classifier().found_boxes() && !finder.passes.empty()) {
+    if (settings_.classifier().found_boxes() && !finder_.passes.empty()) {
       const StageKey key("found", {Basis(data_, settings_), Bytes(model_.detector.finder())});
       ASSIGN_OR_RETURN(const auto boxes, cache_.Run<v1::ObjectBoxes>(key, [&] {
-        return FindBoxes(data_, data_.SamplePhotos(data_.photos().size()), finder);
+        return FindBoxes(data_, data_.SamplePhotos(data_.photos().size()), finder_);
       }));
       ASSIGN_OR_RETURN(found, Fit(data_.WithBoxes(boxes)));
     }
@@ -135,10 +135,9 @@ class Chain {
   }
 
   absl::StatusOr<FittedSet> FitBackground() const {
-    ASSIGN_OR_RETURN(const Finder finder, FromMessage(model_.detector.finder()));
     const TrainingSet pieces =
         stages_.Scenery().Background(settings_.detector().max_negative_photos());
-    ASSIGN_OR_RETURN(const v1::ObjectBoxes boxes, CompleteBoxes(pieces, finder));
+    ASSIGN_OR_RETURN(const v1::ObjectBoxes boxes, CompleteBoxes(pieces, finder_));
     return Fit(pieces.WithBoxes(boxes));
   }
 
@@ -178,6 +177,7 @@ class Chain {
   const StageCache& cache_;
   TrainingStages stages_;
   TrainedModel model_;
+  Finder finder_;
   std::string part_model_;  // The bytes of the detector that fits are made with.
 };
 
@@ -189,7 +189,7 @@ absl::StatusOr<TrainingSet> WithAllBoxes(const TrainingSet& data, const v1::Sett
   const StageKey key("boxes", {Basis(data, settings), Bytes(settings.finder()),
                                inputs.kept ? Bytes(inputs.kept->detector) : ""});
   const auto find = [&]() -> absl::StatusOr<v1::ObjectBoxes> {
-    if (!inputs.kept) return DiscoverBoxes(data, settings);
+    if (!inputs.kept || !inputs.kept->detector.has_finder()) return DiscoverBoxes(data, settings);
     ASSIGN_OR_RETURN(const Finder finder, FromMessage(inputs.kept->detector.finder()));
     return CompleteBoxes(data, finder);
   };

@@ -26,9 +26,11 @@ std::map<std::string, v1::Validation::ClassFigures> FiguresOf(const v1::Manifest
 absl::Status CheckKeptSettings(const v1::Manifest& model, const v1::Settings& settings) {
   const std::vector<std::string> before = Assignments(model.settings());
   const std::vector<std::string> after = Assignments(settings);
+  const bool lacks_finder = model.settings().finder().passes() == 0;
   for (int i = 0; i < before.size(); ++i) {
     if (before[i] == after[i] || after[i].starts_with("classifier.") ||
-        after[i].starts_with("test_fraction=")) {
+        after[i].starts_with("test_fraction=") ||
+        (lacks_finder && after[i].starts_with("finder."))) {
       continue;
     }
     return InvalidArgument("the model that is extended keeps ", before[i],
@@ -54,10 +56,20 @@ absl::Status CheckKeptData(const v1::Manifest& model, const v1::SplitRecord& spl
   std::set<uint64_t> lost(split.trained().begin(), split.trained().end());
   for (const SoundPhoto& photo : data.photos()) lost.erase(photo.fingerprint);
   if (!lost.empty()) {
-    Warn(absl::StrCat("the data lacks ", lost.size(),
-                      " of the photos that the model trained on, so the new version forgets them"));
+    Warn(absl::StrCat("the training photos lack ", lost.size(),
+                      " that the model trained on, so the new classifier forgets them"));
   }
   return absl::OkStatus();
+}
+
+bool ValidatedAlike(const v1::Manifest& before, const v1::Manifest& after) {
+  const auto method = [](const v1::Manifest& model) {
+    int scored = 0;
+    for (const auto& figures : model.validation().classes()) scored += figures.objects();
+    const v1::ClassifierSettings& settings = model.settings().classifier();
+    return std::tuple(scored == model.validation().objects(), settings.loss(), settings.folds());
+  };
+  return method(before) == method(after);
 }
 
 double Accuracy(const v1::Validation::ClassFigures& figures) {

@@ -10,7 +10,8 @@
 
 namespace symbio {
 
-// Fails if `settings` differ from the model's in anything that its signatures depend on.
+// Fails if `settings` differ from the model's in anything that its signatures depend on, or in
+// a finder that it has.
 absl::Status CheckKeptSettings(const v1::Manifest& model, const v1::Settings& settings);
 
 // The SVMs are trained afresh, so `data` must still hold what the model learnt from. Fails if it
@@ -23,6 +24,9 @@ struct ClassChange {
   v1::Validation::ClassFigures before;
   v1::Validation::ClassFigures after;
 };
+
+// Whether the two models' figures come from one method of cross-validation.
+bool ValidatedAlike(const v1::Manifest& before, const v1::Manifest& after);
 
 double Accuracy(const v1::Validation::ClassFigures& figures);
 

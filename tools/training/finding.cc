@@ -5,6 +5,7 @@
 
 #include "common/base/parallel.h"
 #include "common/base/random.h"
+#include "common/base/text.h"
 #include "services/coordinator/object_search.h"
 #include "services/coordinator/symbiotic_fit.h"
 #include "services/segmenter/segmenter.h"
@@ -48,6 +49,17 @@ v1::ObjectBoxes WhereUnboxed(const TrainingSet& data, v1::ObjectBoxes boxes) {
     if (data.objects()[i].boxed) ToMessage(data.objects()[i].box, *boxes.mutable_boxes(i));
   }
   return boxes;
+}
+
+// The object's box among those that are `left`, which no other object can then take.
+Box TakeBox(const TrainingSet::Object& object, cv::Size photo, std::vector<Detection>& left) {
+  const auto overlap = [&](const Detection& other) { return Overlap(other.box, object.box); };
+  const auto chosen = object.boxed ? std::ranges::max_element(left, {}, overlap) : left.begin();
+  if (chosen == left.end()) return object.boxed ? object.box : Box({}, cv::Size2d(photo));
+  if (object.boxed && overlap(*chosen) < kLeastOverlap) return object.box;
+  Box box = chosen->box;
+  left.erase(chosen);
+  return box;
 }
 
 absl::StatusOr<Finder> LearnFromGuesses(const TrainingSet& data, std::span<const int> photos,
@@ -106,19 +118,13 @@ absl::StatusOr<v1::ObjectBoxes> FindBoxes(const TrainingSet& data, std::span<con
                                           const Finder& finder) {
   v1::ObjectBoxes boxes = data.Boxes();
   const auto search = [&](int photo, const EncodedImage& image) {
-    ASSIGN_OR_RETURN(const std::vector<Detection> found, SearchPhoto(image, [&](const View& view) {
+    ASSIGN_OR_RETURN(std::vector<Detection> found, SearchPhoto(image, [&](const View& view) {
                        return finder.Find(view.pixels);
                      }));
-    for (const int i : data.ObjectsIn(photo)) {
-      const TrainingSet::Object& object = data.objects()[i];
-      const auto overlap = [&](const Detection& other) { return Overlap(other.box, object.box); };
-      const auto nearest = std::ranges::max_element(found, {}, overlap);
-      if (!object.boxed) {
-        ToMessage(found.empty() ? Box({}, cv::Size2d(image.size())) : found.front().box,
-                  *boxes.mutable_boxes(i));
-      } else if (nearest != found.end() && overlap(*nearest) >= kLeastOverlap) {
-        ToMessage(nearest->box, *boxes.mutable_boxes(i));
-      }
+    std::vector<int> objects = data.ObjectsIn(photo);
+    std::ranges::stable_partition(objects, [&](int i) { return data.objects()[i].boxed; });
+    for (const int i : objects) {
+      ToMessage(TakeBox(data.objects()[i], image.size(), found), *boxes.mutable_boxes(i));
     }
     return absl::OkStatus();
   };
@@ -139,7 +145,10 @@ absl::StatusOr<v1::ObjectBoxes> CompleteBoxes(const TrainingSet& data, const Fin
 absl::StatusOr<v1::ObjectBoxes> DiscoverBoxes(const TrainingSet& data,
                                               const v1::Settings& settings) {
   const v1::FinderSettings& options = settings.finder();
-  if (options.passes() == 0 || options.discovery_rounds() == 0) return data.Boxes();
+  if (options.passes() == 0 || options.discovery_rounds() == 0) {
+    Warn("with no finder or no discovery rounds, an object without a box is its whole photo");
+    return data.Boxes();
+  }
   const std::vector<int> sample = data.SamplePhotos(options.max_photos());
   const std::vector<int> boxed =
       SampleOf(PhotosThatAre(true, data), options.max_photos(), RandomStream(data.seed(), 2));

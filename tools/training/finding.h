@@ -18,9 +18,9 @@ absl::StatusOr<std::vector<SegmentedScene>> LoadScenes(const TrainingSet& data,
                                                        std::span<const int> photos, int side_px,
                                                        const MaskSource& masks = nullptr);
 
-// Every object's box, after searching `photos`. In those, an unboxed object takes the first box
-// that is found, or else the whole frame. A boxed one takes the box that overlaps its own most,
-// if one does by enough.
+// Every object's box, after searching `photos`. In those, a boxed object takes the box that
+// overlaps its own most, if one does by enough. An unboxed one then takes the best that is left, or
+// else the whole frame.
 absl::StatusOr<v1::ObjectBoxes> FindBoxes(const TrainingSet& data, std::span<const int> photos,
                                           const Finder& finder);
 

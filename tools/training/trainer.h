@@ -16,7 +16,7 @@ struct TrainingOptions {
   // Where finished stages are kept. Empty keeps them inside `model` until training succeeds.
   Path cache;
   // A model whose detector and vocabularies are kept. The data must have all of its labels, and the
-  // settings may differ from its own only in `classifier` and `test_fraction`.
+  // settings may differ from its own only as CheckKeptSettings allows.
   std::optional<ModelVersion> from;
   std::string profile;
   v1::Settings settings;  // Valid.
