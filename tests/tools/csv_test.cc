@@ -36,6 +36,28 @@ TEST(Csv, GathersTheRowsOfAPhoto) {
                           "d.jpg !"));
 }
 
+TEST(Csv, FindsTheSplitInAnyColumnOrElseInThePaths) {
+  for (const char* text :
+       {"class id,filepaths,labels,data set\n0,a.jpg,tern,train\n0,b.jpg,tern,test",
+        "path,label,Usage\na.jpg,tern,Training\nb.jpg,tern,PublicTest",
+        "path,label,is_train\na.jpg,tern,1\nb.jpg,tern,0",
+        "path,label,is_valid\na.jpg,tern,False\nb.jpg,tern,True",
+        "path,label,is_valid\ntrain/a.jpg,tern,0\ntest/b.jpg,tern,0",
+        "path,label,dataset\ntrain/a.jpg,tern,inat\ntest/b.jpg,tern,inat",
+        "path,label\n/test/birds_train/a.jpg,tern\n/test/birds_test/b.jpg,tern",
+        "path,label,split\ntest/a.jpg,tern,train\ntrain/b.jpg,tern,test"}) {
+    EXPECT_THAT(Read(text), ElementsAre("a.jpg train tern", "b.jpg test tern")) << text;
+  }
+  EXPECT_THAT(Read("path,label\ntrain/a.jpg,1\nbus/b.jpg,2\nTest tube/c.jpg,3"),
+              ElementsAre("a.jpg 1", "b.jpg 2", "c.jpg 3"));
+  EXPECT_THAT(Read("path,label\n/test/a.jpg,tern"), ElementsAre("a.jpg tern"));
+}
+
+TEST(Csv, AMissingValueIsNoLabel) {
+  EXPECT_THAT(Read("path,label\na.jpg,NA\nb.jpg,#N/A\nc.jpg,nan\nd.jpg,None"),
+              ElementsAre("a.jpg !", "b.jpg !", "c.jpg !", "d.jpg None"));
+}
+
 TEST(Csv, NamesWhatIsAmbiguous) {
   const std::map<std::string, std::string> causes = {
       {"a.jpg,tern", "no header names"},
@@ -49,7 +71,7 @@ TEST(Csv, NamesWhatIsAmbiguous) {
        "t.csv:2: the path or the label holds a line break"},
       {"path,label\n,tern", "no path"},
       {"path,label,split\na.jpg,tern,1", "must be train, val or test, not '1'"},
-      {"path,label,group\na.jpg,tern,1\na.jpg,gull,2", "t.csv:3: the group is '2'"},
+      {"path,label,is_train\na.jpg,tern,2", "must be 1, 0, true or false, not '2'"},
       {"path;label;x;y;w;h\na.jpg;tern;1,275;2;3;4", "decimals or thousands"},
       {"path;label;x;y;w;h\na.jpg;tern;1.275;2,5;3;4", "t.csv:2: the point in '1.275'"},
       {"path;label;x;y;w;h\na.jpg;tern;1;;3;4", "all four"},

@@ -73,10 +73,10 @@ TEST(Datasets, ReadsCubByIdFromTheFolderAbove) {
   EXPECT_THAT(photos[1].fault, FailsWith(absl::StatusCode::kNotFound, "no row for id 5"));
   EXPECT_THAT(photos[0], FieldsAre(folder.path() / "cub/images/a/z.jpg", Split::kTrain,
                                    ElementsAre(FieldsAre("Tern", Box(1, 2, 3, 4), 0, true, _)),
-                                   ElementsAre(), mask, absl::OkStatus(), "", _, false));
+                                   ElementsAre(), mask, absl::OkStatus(), ElementsAre(), _, false));
   EXPECT_THAT(photos[2], FieldsAre(folder.path() / "cub/images/b/x y.jpg", Split::kTest,
                                    ElementsAre(FieldsAre("Gull", Box(5, 6, 7, 8), 0, true, _)),
-                                   ElementsAre(), "", absl::OkStatus(), "", _, false));
+                                   ElementsAre(), "", absl::OkStatus(), ElementsAre(), _, false));
 
   for (const char* header : {"image_id,x,y,w,h", "ID\tLeft\tTop\tWidth\tHeight",
                              "id box_x box_y box_w box_h", "Boxes"}) {
@@ -114,10 +114,11 @@ TEST(Datasets, ReadsVocObjectsAndEachKindOfSplit) {
     folder.Write(Path("Annotations") / name += ".txt", "0 0.5 0.5 1 1");
   }
   folder.Write("Annotations/damaged.xml", "<annotation><object>");
-  EXPECT_THAT(ReadDataset(folder.path())->front(),
-              FieldsAre(folder.path() / "JPEGImages/a.JPG", Split::kNone,
-                        ElementsAre(FieldsAre("person", Box(0, 1, 10, 20), 2, true, _)),
-                        ElementsAre(Box(4, 4, 2, 2)), "", absl::OkStatus(), "", _, false));
+  EXPECT_THAT(
+      ReadDataset(folder.path())->front(),
+      FieldsAre(folder.path() / "JPEGImages/a.JPG", Split::kNone,
+                ElementsAre(FieldsAre("person", Box(0, 1, 10, 20), 2, true, _)),
+                ElementsAre(Box(4, 4, 2, 2)), "", absl::OkStatus(), ElementsAre(), _, false));
   using Splits = std::map<std::string, Split>;
   folder.Write("ImageSets/Main/val.txt", "name\nJPEGImages/b.jpg\n");
   EXPECT_EQ(SplitsOf(folder.path()), (Splits{{"a", Split::kTrain},

@@ -175,6 +175,68 @@ TEST(ClassFolders, AreNotConfusedWithOtherFolders) {
               ElementsAre(HasSubstr("no data set is recognised")));
 }
 
+TEST(ClassFolders, FindSplitWordsInsideNames) {
+  for (const auto& [train, test] : {std::pair<std::string, std::string>("seg_train", "seg_test"),
+                                    {"seg_train/seg_train", "seg_test/seg_test"},
+                                    {"train_images", "Test Data"},
+                                    {"BirdsTrain", "BirdsVal"}}) {
+    EXPECT_THAT(SurveyedFiles({{train + "/tern/a.png", "$0"}, {test + "/tern/b.png", "$1"}}),
+                ElementsAre("a.png train tern", "b.png test tern"));
+  }
+  EXPECT_THAT(SurveyedFiles({{"Test tube/a.png", "$0"}, {"train/b.png", "$1"}}),
+              ElementsAre("a.png Test tube", "b.png train"));
+}
+
+TEST(ClassFolders, IgnoreSpaceRoundAName) {
+  EXPECT_THAT(SurveyedFiles({{"tern/a.png", "$0"}, {"tern /b.png", "$1"}}),
+              ElementsAre("a.png tern", "b.png tern"));
+}
+
+TEST(ClassFolders, TakeBoxesFromYoloFilesThatAgree) {
+  Files files = {{"tern/a.png", "$0"}, {"gull/b.png", "$1"}, {"tern/a.txt", kYoloA}};
+  EXPECT_THAT(SurveyedFiles(files), ElementsAre("a.png tern(4 2 20 10)", "b.png gull"));
+  files.emplace_back("tern/classes.txt", "cat\ndog");
+  EXPECT_THAT(SurveyedFiles(files), ElementsAre(HasSubstr("or 2 class folders")));
+}
+
+TEST(ClassFolders, AreNotReplacedByAStrayTable) {
+  const Files files = {{"tern/a.png", "$0"},
+                       {"tern/b.png", "$1"},
+                       {"gull/c.png", "$2"},
+                       {"check.csv", "file,species\ntern/a.png,tern"}};
+  EXPECT_THAT(SurveyedFiles(files), ElementsAre(AllOf(HasSubstr("or 2 class folders with 3 photos"),
+                                                      HasSubstr("check.csv itself"))));
+  testing::internal::CaptureStderr();
+  EXPECT_THAT(SurveyedFiles(files, "check.csv"), ElementsAre("a.png tern"));
+  EXPECT_THAT(
+      testing::internal::GetCapturedStderr(),
+      AllOf(HasSubstr("Read CSV from "), HasSubstr("check.csv: 1 photo, 1 class, no split")));
+}
+
+TEST(Coco, ReadsAFileForEachSplitAndNamesTheOthers) {
+  const Warnings warnings;
+  EXPECT_THAT(SurveyedFiles({{"a.png", "$0"},
+                             {"b.png", "$1"},
+                             {"c.png", "$2"},
+                             {"instances_train.json", kCocoTrain},
+                             {"points_train.json", kCocoTrain},
+                             {"test.json", kCocoTest},
+                             {"dev.json", kCocoTest},
+                             {"more.csv", "path,label"}}),
+              testing::Contains("c.png test tern(20 10 20 10)"));
+  EXPECT_THAT(warnings.text(), AllOf(HasSubstr("passed over (3)"), HasSubstr("points_train.json"),
+                                     HasSubstr("dev.json"), HasSubstr("more.csv")));
+}
+
+TEST(Coco, ReadsCvatsExportAndSplitsInNames) {
+  const std::string text =
+      absl::StrReplaceAll(kCocoTrain, {{"a.png", "train/a.png"}, {"b.png", "test/b.png"}});
+  EXPECT_THAT(SurveyedFiles({{"images/default/train/a.png", "$0"},
+                             {"images/default/test/b.png", "$1"},
+                             {"annotations/instances_default.json", text}}),
+              ElementsAre("a.png train tern(4 2 20 10)", "b.png test gull(0 0 10 20)"));
+}
+
 TEST(Coco, ReadsOneFileAndItsCrowds) {
   const std::string crowd = absl::StrReplaceAll(kCocoTest, {{"\"iscrowd\": 0", "\"iscrowd\": 1"}});
   for (const char* photo : {"c.png", "images/c.png", "val/c.png"}) {

@@ -38,7 +38,8 @@ std::string Describe(const Photo& photo) {
   for (const LabelledObject& object : photo.objects)
     absl::StrAppend(&text, " ", object.label, object.boxed ? Describe(object.box) : "");
   for (const Box& box : photo.difficult) absl::StrAppend(&text, " ?", Describe(box));
-  return photo.group.empty() ? text : absl::StrCat(text, " @", photo.group);
+  for (const std::string& group : photo.groups) absl::StrAppend(&text, " @", group);
+  return text;
 }
 
 Texts Listed(const Path& data) {

@@ -17,7 +17,7 @@ using Texts = std::vector<std::string>;
 std::string PhotoBytes(int number, cv::Size size = {40, 20});
 
 // As in "a.png train tern(1 2 3 4) gull ?(5 6 7 8) @nest": the name, the split, each object with
-// its box if it has one, the difficult boxes, and the group. A photo with a fault ends with "!".
+// its box if it has one, the difficult boxes, and the groups. A photo with a fault ends with "!".
 std::string Describe(const Photo& photo);
 
 // Sorted descriptions of what ReadDataset gives, or else just its error.

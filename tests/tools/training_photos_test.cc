@@ -5,6 +5,7 @@
 
 #include "common/base/digest.h"
 #include "tests/tools/planted_data.h"
+#include "tools/evaluation/test_split.h"
 
 namespace symbio {
 namespace {
@@ -126,7 +127,7 @@ TEST_F(TrainingPhotosTest, KinShareASide) {
   for (uint64_t seed = 0; seed < 10; ++seed) {
     const TrainingPhotos read = Read("label,group", {0.2, seed}).value();
     std::map<std::string, int> sizes;
-    for (const SoundPhoto& photo : read.photos) ++sizes[photo.group];
+    for (const SoundPhoto& photo : read.photos) ++sizes[*photo.groups.begin()];
     EXPECT_EQ(sizes["one"] + sizes["other"], 6);
     EXPECT_EQ(sizes["one"] * sizes["other"], 0);
     EXPECT_EQ(sizes["only"], 4);
@@ -152,6 +153,62 @@ TEST_F(TrainingPhotosTest, AnExtendedModelsPhotosKeepTheirSide) {
   const TrainingPhotos joined = Read("label,group", options).value();
   EXPECT_EQ(joined.held_out, options.held_out_before);
   EXPECT_THAT(joined.photos, SizeIs(50));
+}
+
+TEST_F(TrainingPhotosTest, APhotoJoinsItsGroupsInAnyLetterCase) {
+  Add("pair", 0, "tern,train,Ann");
+  Add("pair", 0, "tern,train,Bob");
+  Add("ann", 1, "tern,train,ann");
+  Add("bob", 2, "tern,test,BOB");
+  Add("a", 3, "tern,train");
+  Add("b", 4, "gull,train");
+  EXPECT_THAT(Names(Read("label,split,group").value()), ElementsAre("a", "b"));
+}
+
+TEST_F(TrainingPhotosTest, ChecksTheTestSplitAndClassesOfOneGroup) {
+  AddMany(0, 5, "tern,train,nest");
+  AddMany(5, 5, "gull,train");
+  Add("twice", 10, "tern,test");
+  Add("twice", 10, "gull,test");
+  Add("empty", 11, "tern,test,,1,1,-5,9");
+  Add("seen", 12, "tern,test");
+  EXPECT_THAT(Read("label,split,group,x,y,w,h", {.trained_before = {Fingerprint(PhotoBytes(12))}})
+                  .value()
+                  .photos,
+              SizeIs(10));
+  for (const char* expected :
+       {"under two classes, left out (1):", "bad boxes, left out (1):", "flatter the model (1):",
+        "seen.png", "cannot be validated (1):\n  'tern': 5 photos"}) {
+    EXPECT_THAT(warnings_.text(), HasSubstr(expected));
+  }
+}
+
+TEST_F(TrainingPhotosTest, TestingKnowsKinOfTrainedPhotosAndSkipsContradictions) {
+  Add("trained", 0, "tern,nest,train");
+  Add("sibling", 1, "tern,nest,test");
+  Add("held", 2, "tern,,test");
+  Add("twice", 3, "tern,,test");
+  Add("twice", 3, "gull,,test");
+  rows_ += "lost.png,tern,nest,train\n";
+  v1::SplitRecord split;
+  split.add_trained(Fingerprint(PhotoBytes(0)));
+  split.add_held_out(Fingerprint(PhotoBytes(2)));
+  std::vector<Photo> photos =
+      ReadDataset(folder_.Write("t.csv", "path,label,group,split\n" + rows_)).value();
+  const Survey all = SurveyForTesting(photos, 1);
+  const Survey tests = KeepTestPhotos(all, split);
+  ASSERT_THAT(Names({tests.photos}), ElementsAre("sibling", "held"));
+  EXPECT_EQ(tests.photos_skipped, 1);
+  EXPECT_THAT(TrainedKin(split, all.photos), ElementsAre(tests.photos[0].kin));
+  for (Photo& photo : photos) photo.split = Split::kNone;
+  EXPECT_THAT(Names({TestPhotos(SurveyForTesting(photos, 1).photos, split)}), ElementsAre("held"));
+}
+
+TEST_F(TrainingPhotosTest, AFolderIsSurveyedAtAnyDepthAndNeedsAPhoto) {
+  folder_.Write("notes.txt", "junk");
+  EXPECT_THAT(SurveyFolder(folder_.path(), 1), Refused("there is no photo here"));
+  Add("deep/a", 0, "");
+  EXPECT_THAT(Names({SurveyFolder(folder_.path(), 1).value().photos}), ElementsAre("a"));
 }
 
 TEST(HoldOut, WithoutGroupsTakesTheLowestLotsOfEachClass) {

@@ -50,6 +50,27 @@ TEST(Yolo, APhotoWithoutRowsHasNoObject) {
   EXPECT_THAT(ReadDataset(folder.path()), Refused("name different classes"));
 }
 
+TEST(Yolo, TakesSplitsFromFoldersAndYamlAndReportsPhotosWithout) {
+  const auto read = [](const Texts& stems, std::string_view yaml) {
+    const ScratchFolder folder;
+    for (const std::string& stem : stems) {
+      folder.Write(stem + ".png", PhotoBytes(0));
+      folder.Write(stem + ".txt", kRow);
+    }
+    folder.Write("held.txt", "./images/b.png");
+    folder.Write("data.yaml", absl::StrCat("names: [gull, tern]\n", yaml));
+    return Surveyed(folder.path());
+  };
+  const auto split = ElementsAre("a.png train tern(10 5 20 10)", "b.png test tern(10 5 20 10)");
+  EXPECT_THAT(read({"obj_Train_data/a", "obj_Test_data/b"}, ""), split);
+  EXPECT_THAT(read({"images/train/a", "images/holdout/b"}, "test: ../x/images/holdout/"), split);
+  EXPECT_THAT(read({"images/a", "images/b"}, "train: [images]\nval: held.txt"), split);
+  const Warnings warnings;
+  EXPECT_THAT(read({"images/train/a", "images/holdout/b"}, ""),
+              ElementsAre("a.png tern(10 5 20 10)"));
+  EXPECT_THAT(warnings.text(), HasSubstr("without a split while others have one, left out (1)"));
+}
+
 TEST(Yolo, NamesWhatItCannotRead) {
   for (const auto& [row, cause] : {std::pair("0 20 10 8 8", "a.txt:2: 20 is not a fraction"),
                                    {"0 0.5 0.5 0.5 0.5 0.9", "there are 5 numbers"},

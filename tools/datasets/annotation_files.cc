@@ -1,9 +1,7 @@
 #include "tools/datasets/annotation_files.h"
 
 #include <algorithm>
-#include <map>
 
-#include "absl/strings/match.h"
 #include "absl/strings/str_split.h"
 #include "tools/datasets/photo_files.h"
 
@@ -12,6 +10,7 @@ namespace {
 
 constexpr int64_t kStartBytes = 1 << 16;
 constexpr int kPhotosSampled = 100;
+constexpr std::string_view kInstances = "instances_";
 
 absl::StatusOr<std::string> ReadStart(const Path& path) {
   ASSIGN_OR_RETURN(const File file, File::Open(path));
@@ -27,35 +26,18 @@ bool IsAnnex(const Path& folder) {
          ParseSplitName(folder.filename().native()) != SplitName::kNone;
 }
 
-// The word of the file's name that names a split, as "train2017" in instances_train2017.json.
-std::string SplitWord(const Path& file) {
+bool NameStarts(const Path& file, std::string_view prefix) {
+  return file.filename().native().starts_with(prefix);
+}
+
+// What the folder of the file's photos may be called: "train2017" for instances_train2017.json, and
+// "default" for instances_default.json.
+std::string SubsetOf(const Path& file) {
   const std::string stem = file.stem();
   for (const std::string_view word : absl::StrSplit(stem, absl::ByAnyChar("_-. "))) {
     if (ParseSplitName(word) != SplitName::kNone) return std::string(word);
   }
-  return "";
-}
-
-absl::StatusOr<std::map<SplitName, Path>> ChooseFiles(const Path& root,
-                                                      const std::vector<Path>& files) {
-  std::map<SplitName, std::vector<Path>> by_split;
-  for (const Path& file : files) {
-    const SplitName of_folder = SplitNameIn(file.lexically_relative(root));
-    by_split[of_folder == SplitName::kNone ? ParseSplitName(SplitWord(file)) : of_folder].push_back(
-        file);
-  }
-  // Beside a file for training, one without a split is a summary. Otherwise it is that file.
-  if (by_split.contains(SplitName::kTrain)) by_split.erase(SplitName::kNone);
-  std::map<SplitName, Path> chosen;
-  for (const auto& [split, rivals] : by_split) {
-    if (rivals.size() > 1) {
-      return InvalidArgument(root.string(), ": both ", rivals[0].string(), " and ",
-                             rivals[1].string(),
-                             " may list the photos; name one, or move the other away");
-    }
-    chosen[split] = rivals.front();
-  }
-  return chosen;
+  return NameStarts(file, kInstances) ? stem.substr(kInstances.size()) : "";
 }
 
 // Tables may leave out the extension.
@@ -77,9 +59,14 @@ Path PhotoFolder(const Path& file, const std::vector<ListedPhoto>& listed) {
   std::vector<Path> folders;
   for (const Path& base : bases) {
     const Path images = EntryOf(base, "images");
-    if (const std::string word = SplitWord(file); !word.empty())
+    if (const std::string word = SubsetOf(file); !word.empty())
       folders.insert(folders.end(), {EntryOf(base, word), EntryOf(images, word)});
     folders.insert(folders.end(), {base, images, EntryOf(base, "data")});
+  }
+  if (const SplitName split = SplitWordIn(file.stem().native()); split != SplitName::kNone) {
+    for (const Path& folder : FoldersIn(bases.back())) {
+      if (SplitWordIn(folder.filename().native()) == split) folders.push_back(folder);
+    }
   }
   Path best = own;
   int most = 0;
@@ -91,6 +78,21 @@ Path PhotoFolder(const Path& file, const std::vector<ListedPhoto>& listed) {
     most = std::max(most, found);
   }
   return best;
+}
+
+// Gives a split to the photos of one file whose rows name none.
+void NameSplits(SplitName of_file, bool only_file, std::vector<ListedPhoto>& listed) {
+  std::vector<SplitName> splits(listed.size(), of_file);
+  if (of_file == SplitName::kNone && !listed.empty()) {
+    splits = SplitsOfPaths(listed);
+    // Beside files for testing, it is the one for training.
+    if (!only_file && std::ranges::max(splits) == SplitName::kNone)
+      std::ranges::fill(splits, SplitName::kTrain);
+  }
+  for (int i = 0; i < listed.size(); ++i) {
+    SplitName& own = listed[i].split_name;
+    if (own == SplitName::kNone || listed[i].split_implied) own = std::max(own, splits[i]);
+  }
 }
 
 }  // namespace
@@ -109,32 +111,49 @@ std::vector<Path> FindAnnotationFiles(const Path& root, const AnnotationFormat& 
   for (const Path& entry : entries) {
     if (IsAnnex(entry)) search(EntriesOf(entry));
   }
-  // COCO's own folder has captions and key points of the same photos too.
-  const auto other = [](const Path& file) {
-    return !absl::StartsWith(file.filename().native(), "instances_");
-  };
-  if (!std::ranges::all_of(files, other)) std::erase_if(files, other);
   return files;
 }
 
-absl::StatusOr<std::vector<Photo>> ReadAnnotationFiles(const Path& data,
+absl::StatusOr<SplitFiles> ChooseAnnotationFiles(const Path& data, const AnnotationFormat& format) {
+  if (IsFile(data)) return SplitFiles{{SplitName::kNone, data}};
+  std::map<SplitName, std::vector<Path>> by_split;
+  for (const Path& file : FindAnnotationFiles(data, format)) {
+    if (NameStarts(file, "captions_") || NameStarts(file, "image_info_")) continue;  // No labels.
+    const SplitName of_folder =
+        ParseSplitName(file.lexically_relative(data).parent_path().native());
+    by_split[of_folder == SplitName::kNone ? SplitWordIn(file.stem().native()) : of_folder]
+        .push_back(file);
+  }
+  if (by_split.contains(SplitName::kTrain)) by_split.erase(SplitName::kNone);
+  SplitFiles chosen;
+  for (auto& [split, rivals] : by_split) {
+    // COCO's own folder has key points of the same photos too.
+    const auto other = [](const Path& file) { return !NameStarts(file, kInstances); };
+    if (!std::ranges::all_of(rivals, other)) std::erase_if(rivals, other);
+    if (rivals.size() > 1) {
+      return InvalidArgument(data.string(), ": both ", rivals[0].string(), " and ",
+                             rivals[1].string(),
+                             " may list the photos; name one, or move the other away");
+    }
+    chosen[split] = rivals.front();
+  }
+  return chosen;
+}
+
+absl::StatusOr<std::vector<Photo>> ReadAnnotationFiles(const SplitFiles& files,
                                                        const AnnotationFormat& format,
                                                        Problems& problems) {
-  std::map<SplitName, Path> files = {{SplitName::kNone, data}};
-  if (!IsFile(data)) {
-    ASSIGN_OR_RETURN(files, ChooseFiles(data, FindAnnotationFiles(data, format)));
-  }
   std::vector<ListedPhoto> all;
   for (const auto& [split, file] : files) {
     ASSIGN_OR_RETURN(std::vector<ListedPhoto> listed, format.read(file, problems));
+    NameSplits(split, files.size() == 1, listed);
     const Path folder = PhotoFolder(file, listed);
     for (ListedPhoto& entry : listed) {
       entry.photo.file = WithExtension(folder / entry.photo.file);
-      if (entry.split_name == SplitName::kNone) entry.split_name = split;
       all.push_back(std::move(entry));
     }
   }
-  return AssignSplits(std::move(all));
+  return AssignSplits(std::move(all), problems);
 }
 
 }  // namespace symbio

@@ -1,6 +1,7 @@
 // One folder of photos for each class, without boxes, perhaps inside a folder for each split.
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "tools/datasets/layouts.h"
 #include "tools/datasets/photo_files.h"
@@ -28,20 +29,32 @@ std::map<std::string, bool> FoldersAt(const std::vector<Placed>& photos, int lev
   return folders;
 }
 
-bool NamesSplit(const std::string& folder) { return ParseSplitName(folder) != SplitName::kNone; }
-
-// Whether the folders at `level` are splits. A class may be called "train", too.
-absl::StatusOr<bool> AreSplits(const std::vector<Placed>& photos, int level) {
-  const std::map<std::string, bool> folders = FoldersAt(photos, level);
-  const auto is_split = [](const auto& folder) { return NamesSplit(folder.first); };
-  const int splits = std::ranges::count_if(folders, is_split);
-  if (splits != 1 || folders.size() == 1) return splits > 0;
-  const auto split = std::ranges::find_if(folders, is_split);
-  if (!split->second) return false;
-  return InvalidArgument("'", split->first,
+// The folders at `level`, if they are splits. A class may be called "train", too.
+absl::StatusOr<std::map<std::string, SplitName>> SplitsAt(const std::vector<Placed>& photos,
+                                                          int level) {
+  std::map<std::string, bool> folders = FoldersAt(photos, level);
+  std::set<std::string> names;
+  for (const auto& [name, only_folders] : folders) names.insert(name);
+  std::map<std::string, SplitName> splits = SplitFolders(names);
+  if (splits.size() != 1 || folders.size() == 1) return splits;
+  const std::string& split = splits.begin()->first;
+  if (!folders[split]) return std::map<std::string, SplitName>();
+  names.erase(split);
+  return InvalidArgument("'", split,
                          "' may be a split or a class, as it holds only folders and lies beside '",
-                         std::ranges::find_if_not(folders, is_split)->first,
-                         "'; name the folder that holds the classes, or rename it");
+                         *names.begin(), "'; name the folder that holds the classes, or rename it");
+}
+
+// The folders at `level` that hold only a folder of their own name, which holds only folders.
+std::set<std::string> DoubledAt(const std::vector<Placed>& photos, int level) {
+  std::set<std::string> doubled;
+  for (const auto& [name, only_folders] : FoldersAt(photos, level)) doubled.insert(name);
+  for (const auto& [file, folders] : photos) {
+    if (folders.size() <= level) continue;
+    if (folders.size() <= level + 2 || folders[level + 1] != folders[level])
+      doubled.erase(folders[level]);
+  }
+  return doubled;
 }
 
 absl::StatusOr<std::vector<Placed>> PlacePhotos(const Path& root) {
@@ -63,18 +76,20 @@ absl::StatusOr<std::vector<Photo>> ReadClassFolders(const Path& root, Problems& 
   int level = 0;
   for (; level < kMaxWrappers; ++level) {
     const std::map<std::string, bool> folders = FoldersAt(photos, level);
-    if (folders.size() != 1 || !folders.begin()->second || NamesSplit(folders.begin()->first))
+    if (folders.size() != 1 || !folders.begin()->second ||
+        ParseSplitName(folders.begin()->first) != SplitName::kNone)
       break;
   }
-  ASSIGN_OR_RETURN(const bool has_splits, About(root.string(), AreSplits(photos, level)));
-  const int class_level = has_splits ? level + 1 : level;
+  ASSIGN_OR_RETURN(const auto splits, About(root.string(), SplitsAt(photos, level)));
+  const std::set<std::string> doubled = DoubledAt(photos, level);
   std::vector<ListedPhoto> listed;
   for (const auto& [file, folders] : photos) {
+    const std::string top = folders.size() > level ? folders[level] : "";
+    const int class_level = splits.empty() ? level : level + 1 + doubled.count(top);
     const bool in_class = folders.size() > class_level;
-    const SplitName split =
-        in_class && has_splits ? ParseSplitName(folders[level]) : SplitName::kNone;
-    if (!in_class || (has_splits && split == SplitName::kNone)) {
-      problems.Add(Problem::kBadAnnotation,
+    const SplitName split = splits.contains(top) ? splits.at(top) : SplitName::kNone;
+    if (!in_class || (!splits.empty() && split == SplitName::kNone)) {
+      problems.Add(in_class ? Problem::kNoSplit : Problem::kBadAnnotation,
                    InvalidArgument(file.string(), ": it is not in the folder of a ",
                                    in_class ? "split" : "class"));
       continue;
@@ -84,7 +99,7 @@ absl::StatusOr<std::vector<Photo>> ReadClassFolders(const Path& root, Problems& 
     if (IsNamed(label, "images") || IsNamed(label, "JPEGImages")) return std::vector<Photo>();
     listed.push_back({{.file = file, .objects = {{.label = label, .boxed = false}}}, split});
   }
-  return AssignSplits(std::move(listed));
+  return AssignSplits(std::move(listed), problems);
 }
 
 }  // namespace symbio

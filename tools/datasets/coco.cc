@@ -176,14 +176,10 @@ bool StartsLikeCoco(std::string_view start) {
   return RE2::PartialMatch(start, kSection);
 }
 
-constexpr AnnotationFormat kCoco = {kCocoExtensions, StartsLikeCoco, ReadCocoFile};
+constexpr std::array<std::string_view, 1> kExtensions = {".json"};
 
 }  // namespace
 
-bool HoldsCoco(const Path& root) { return !FindAnnotationFiles(root, kCoco).empty(); }
-
-absl::StatusOr<std::vector<Photo>> ReadCoco(const Path& data, Problems& problems) {
-  return ReadAnnotationFiles(data, kCoco, problems);
-}
+const AnnotationFormat kCocoFormat = {kExtensions, StartsLikeCoco, ReadCocoFile};
 
 }  // namespace symbio

@@ -24,6 +24,7 @@ using enum Column;
 using Cells = std::vector<std::string>;
 
 constexpr int kMaxTitleLines = 100;
+constexpr int kMaxSplitSpellings = 20;
 
 struct Header {
   Cells cells;
@@ -52,6 +53,38 @@ bool IsBlank(std::string_view cell) {
   return kBlanks.contains(absl::AsciiStrToLower(cell));
 }
 
+// "None" may be a class.
+std::string LabelIn(const std::string& cell) {
+  return IsBlank(cell) && !absl::EqualsIgnoreCase(cell, "none") ? "" : cell;
+}
+
+// The first column that `columns` lacks, in which most cells name splits: training and another.
+std::optional<int> FindSplitColumn(CsvRows rows, const std::map<Column, int>& columns) {
+  std::map<int, std::map<std::string, int>> counts;  // By column and cell.
+  int total = 0;
+  while (!rows.done()) {
+    const Cells cells = rows.Next().value_or(Cells());
+    total += !cells.empty();
+    for (int i = 0; i < cells.size(); ++i) {
+      if (counts[i].size() < kMaxSplitSpellings || counts[i].contains(cells[i]))
+        ++counts[i][cells[i]];
+    }
+  }
+  for (const auto& [column, index] : columns) counts.erase(index);
+  for (const auto& [index, cells] : counts) {
+    std::set<SplitName> splits;
+    int named = 0;
+    for (const auto& [cell, count] : cells) {
+      const SplitName split = ParseSplitName(cell);
+      if (split == SplitName::kNone) continue;
+      splits.insert(split);
+      named += count;
+    }
+    if (splits.size() > 1 && splits.contains(SplitName::kTrain) && 2 * named > total) return index;
+  }
+  return std::nullopt;
+}
+
 struct Row {
   const Cells& cells;
   const std::map<Column, int>& columns;
@@ -69,6 +102,35 @@ struct Row {
     return pair;
   }
 };
+
+// Fills the split of `entry`, from the column of splits or else from those such as is_train.
+absl::Status ReadSplit(const Row& row, ListedPhoto& entry) {
+  if (row.columns.contains(kSplit)) {
+    entry.split_name = ParseSplitName(row[kSplit]);
+    if (entry.split_name != SplitName::kNone) return absl::OkStatus();
+    return InvalidArgument("the split must be train, val or test, not '", row[kSplit], "'");
+  }
+  static const RE2 kFlag(R"((?i)(1|1\.0|true|t|yes|y)|0|0\.0|false|f|no|n)");
+  bool flagged = false;
+  for (const auto& [column, split] : {std::pair(kIsTrain, SplitName::kTrain),
+                                      {kIsValidation, SplitName::kValidation},
+                                      {kIsTest, SplitName::kTest}}) {
+    if (!row.columns.contains(column)) continue;
+    flagged = true;
+    std::string yes;
+    if (!RE2::FullMatch(row[column], kFlag, &yes))
+      return InvalidArgument("a split's flag must be 1, 0, true or false, not '", row[column], "'");
+    if (!yes.empty()) entry.split_name = split;
+  }
+  if (!flagged || entry.split_name != SplitName::kNone) return absl::OkStatus();
+  entry.split_implied = true;
+  if (!row.columns.contains(kIsTrain)) {
+    entry.split_name = SplitName::kTrain;
+  } else if (!row.columns.contains(kIsTest)) {
+    entry.split_name = SplitName::kTest;
+  }
+  return absl::OkStatus();
+}
 
 // Fills the box of `object`, and the photo's size if the row states it.
 absl::Status ReadBox(const Row& row, LabelledObject& object, cv::Size2d& stated_size) {
@@ -134,23 +196,17 @@ class CsvReader {
     if (row[kPath].empty()) return InvalidArgument("the row has no path");
     if (absl::StrContains(row[kPath] + row[kLabel], '\n'))
       return InvalidArgument("the path or the label holds a line break; a quote may be missing");
-    const SplitName split = ParseSplitName(row[kSplit]);
-    if (split == SplitName::kNone && columns_.contains(kSplit))
-      return InvalidArgument("the split must be train, val or test, not '", row[kSplit], "'");
-    LabelledObject object{row[kLabel]};
+    ListedPhoto entry{{PortablePath(row[kPath])}};
+    RETURN_IF_ERROR(ReadSplit(row, entry));
+    LabelledObject object{LabelIn(row[kLabel])};
     cv::Size2d stated_size;
     RETURN_IF_ERROR(ReadBox(row, object, stated_size));
 
-    const Path file = PortablePath(row[kPath]);
-    const auto [index, added] = indices_.try_emplace({file, split}, photos_.size());
-    if (added) photos_.push_back({{file}, split});
+    const auto [index, added] =
+        indices_.try_emplace({entry.photo.file, entry.split_name}, photos_.size());
+    if (added) photos_.push_back(std::move(entry));
     Photo& photo = photos_[index->second].photo;
-    if (const std::string group = row[kGroup]; !IsBlank(group)) {
-      if (!photo.group.empty() && photo.group != group)
-        return InvalidArgument("the group is '", group, "', but an earlier row of the photo has '",
-                               photo.group, "'");
-      photo.group = group;
-    }
+    if (!IsBlank(row[kGroup])) photo.groups.insert(row[kGroup]);
     if (!stated_size.empty()) photo.stated_size = stated_size;
     const Box& box = object.box;
     if (seen_
@@ -180,8 +236,9 @@ absl::StatusOr<std::vector<ListedPhoto>> ReadCsvFile(const Path& file, Problems&
         ": no header names a column of paths and one of labels; "
         "start with a line such as 'path,label' or 'path,label,x,y,width,height'");
   }
-  ASSIGN_OR_RETURN(const auto columns,
-                   About(PlaceOf(file, header->line), ReadHeader(header->cells)));
+  ASSIGN_OR_RETURN(auto columns, About(PlaceOf(file, header->line), ReadHeader(header->cells)));
+  if (const std::optional<int> index = FindSplitColumn(header->rows, columns))
+    columns.emplace(kSplit, *index);
   CsvReader reader(columns, header->cells.size());
   ThousandsCheck thousands(header->rows.separator());
   for (CsvRows& rows = header->rows; !rows.done();) {
@@ -207,14 +264,10 @@ bool StartsLikeCsv(std::string_view start) {
       .has_value();
 }
 
-constexpr AnnotationFormat kCsv = {kCsvExtensions, StartsLikeCsv, ReadCsvFile};
+constexpr std::array<std::string_view, 2> kExtensions = {".csv", ".tsv"};
 
 }  // namespace
 
-bool HoldsCsv(const Path& root) { return !FindAnnotationFiles(root, kCsv).empty(); }
-
-absl::StatusOr<std::vector<Photo>> ReadCsv(const Path& data, Problems& problems) {
-  return ReadAnnotationFiles(data, kCsv, problems);
-}
+const AnnotationFormat kCsvFormat = {kExtensions, StartsLikeCsv, ReadCsvFile};
 
 }  // namespace symbio

@@ -32,7 +32,7 @@ std::string OfBox(std::string_view names) {
 }
 
 const Synonyms* MeaningOf(const std::string& header) {
-  static const std::array<Synonyms, 14> kSynonyms = {{
+  static const std::array<Synonyms, 17> kSynonyms = {{
       {kPath,
        "((image|img|photo|picture)(file)?(path|name)?|file(path|name)?|(relative|rel)?path|fname)"
        "s?"},
@@ -40,6 +40,9 @@ const Synonyms* MeaningOf(const std::string& header) {
       {kLabel, "(label|class|category|species|breed)(name|label|s)?"},
       {kLabel, "(label|class|category|species)(id|index)|name|target", true},
       {kSplit, "(data)?split|set|subset|partition"},
+      {kIsTrain, "is(train|training)(image|img|set)?"},
+      {kIsValidation, "is(val|valid|validation)(set)?"},
+      {kIsTest, "is(test|testing)(image|img|set)?"},
       {kGroup, "(group|individual)(id)?"},
       {kLeft, OfBox("x|xmin|minx|x1|left")},
       {kTop, OfBox("y|ymin|miny|y1|top")},

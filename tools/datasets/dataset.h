@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -32,7 +33,8 @@ struct Photo {
   std::vector<Box> difficult;  // Objects that count neither for nor against.
   Path mask;                   // Empty if the data has none for this photo.
   absl::Status fault;          // Why its annotation cannot be used, if so.
-  std::string group;           // Photos of one group show one individual. Empty for none.
+  // The individuals that it shows. Letter case does not tell them apart.
+  std::set<std::string> groups;
   // The size of the picture that the boxes were drawn on. Empty if the data does not state it.
   cv::Size2d stated_size;
   bool normalised = false;  // Whether the boxes are in fractions of the photo's sides.
@@ -41,7 +43,8 @@ struct Photo {
 // Recognises the layout in the folder `data`, or in the one folder below it that holds a layout, as
 // after unpacking an archive. `data` may also be a CSV or COCO file. There is at least one photo,
 // and either every photo has a split or none has. Photos are not opened. A fault in a file about
-// all photos is an error, and so are unreadable rows, which are listed in a warning.
+// all photos is an error, and so are unreadable rows, which are listed in a warning. Says on
+// standard error what was read.
 absl::StatusOr<std::vector<Photo>> ReadDataset(const Path& data);
 
 // The same, but unreadable rows are added to `problems` and passed over.

@@ -2,11 +2,9 @@
 // on.
 #pragma once
 
-#include <array>
-#include <string_view>
 #include <vector>
 
-#include "tools/datasets/dataset.h"
+#include "tools/datasets/annotation_files.h"
 
 namespace symbio {
 
@@ -19,16 +17,15 @@ absl::StatusOr<std::vector<Photo>> ReadVoc(const Path& root, Problems& problems)
 bool HoldsYolo(const Path& root);
 absl::StatusOr<std::vector<Photo>> ReadYolo(const Path& root, Problems& problems);
 
-// For these two, `data` is a folder or the file itself.
-inline constexpr std::array<std::string_view, 1> kCocoExtensions = {".json"};
-bool HoldsCoco(const Path& root);
-absl::StatusOr<std::vector<Photo>> ReadCoco(const Path& data, Problems& problems);
-
-inline constexpr std::array<std::string_view, 2> kCsvExtensions = {".csv", ".tsv"};
-bool HoldsCsv(const Path& root);
-absl::StatusOr<std::vector<Photo>> ReadCsv(const Path& data, Problems& problems);
+extern const AnnotationFormat kCocoFormat;
+extern const AnnotationFormat kCsvFormat;
 
 // Empty if `root` does not look like folders of classes.
 absl::StatusOr<std::vector<Photo>> ReadClassFolders(const Path& root, Problems& problems);
+
+// Class folders in which YOLO files lie beside some or all of the photos. The folders give the
+// labels, and the files the boxes. Empty, with nothing added to `problems`, unless there are
+// several classes and the files agree with the folders.
+std::vector<Photo> ReadBoxedClassFolders(const Path& root, Problems& problems);
 
 }  // namespace symbio

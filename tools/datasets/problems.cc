@@ -10,13 +10,17 @@ namespace {
 // By Problem.
 constexpr std::array kHeadings = {
     "unreadable rows, which must be corrected",
+    "annotation files that are passed over",
     "missing or undecodable photos, left out",
     "photos whose annotation cannot be used, left out",
+    "photos without a split while others have one, left out",
     "bad boxes, left out",
     "photos that would be in both splits, left out of training",
+    "test photos that the kept detector was trained on, so their scores flatter the model",
     "photos under two classes, left out",
     "test labels that training lacks, which cannot be scored",
     "classes with few training photos, still trained",
+    "classes whose training photos are one group or one picture, which cannot be validated",
 };
 
 }  // namespace

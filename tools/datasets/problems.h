@@ -13,13 +13,17 @@ namespace symbio {
 // In the order of the report. Only kUnreadableRow stops the work.
 enum class Problem : uint8_t {
   kUnreadableRow,
+  kFilePassedOver,
   kUnreadablePhoto,
   kBadAnnotation,
+  kNoSplit,
   kBadBox,
   kInBothSplits,
+  kTestedAfterTraining,
   kTwoClasses,
   kUntrainedLabel,
   kTinyClass,
+  kOneKinClass,
 };
 
 // Not thread-safe.

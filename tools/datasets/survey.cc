@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <optional>
 #include <unordered_map>
 
+#include "absl/strings/ascii.h"
 #include "common/base/digest.h"
 #include "common/base/parallel.h"
 #include "common/base/progress.h"
@@ -24,7 +26,10 @@ absl::StatusOr<cv::Size> CheckPixels(std::string_view bytes) {
 absl::Status Examine(SoundPhoto& photo, bool decode) {
   ASSIGN_OR_RETURN(const std::string bytes, ReadFile(photo.file));
   photo.fingerprint = Fingerprint(bytes);
-  if (!decode) return absl::OkStatus();
+  if (!decode) {
+    if (const auto image = EncodedImage::Open(bytes); image.ok()) photo.size = image->size();
+    return absl::OkStatus();
+  }
   ASSIGN_OR_RETURN(photo.size, About(photo.file.string(), CheckPixels(bytes)));
   return absl::OkStatus();
 }
@@ -102,19 +107,19 @@ void FindKin(std::vector<SoundPhoto>& photos) {
     parents[b] = a;
   };
   std::unordered_map<uint64_t, int> first_copies;
-  std::unordered_map<std::string_view, int> first_members;
+  std::unordered_map<std::string, int> first_members;
   for (int i = 0; i < photos.size(); ++i) {
     join(first_copies.try_emplace(photos[i].fingerprint, i).first->second, i);
-    if (!photos[i].group.empty())
-      join(first_members.try_emplace(photos[i].group, i).first->second, i);
+    for (const std::string& group : photos[i].groups)
+      join(first_members.try_emplace(absl::AsciiStrToLower(group), i).first->second, i);
   }
   for (int i = 0; i < photos.size(); ++i) photos[i].kin = photos[root(i)].fingerprint;
 }
 
-Survey TakeSurvey(std::vector<Photo> photos, int threads, bool decode_tests, Problems& problems) {
-  const auto decodes = [&](const Photo& photo) {
-    return decode_tests || photo.split != Split::kTest;
-  };
+// Photos of the split `undecoded` are kept for their kin, whatever their bytes are.
+Survey TakeSurvey(std::vector<Photo> photos, int threads, std::optional<Split> undecoded,
+                  Problems& problems) {
+  const auto decodes = [&](const Photo& photo) { return photo.split != undecoded; };
   std::vector<SoundPhoto> all(photos.size());
   std::vector<absl::Status> faults(photos.size());
   {
@@ -128,6 +133,7 @@ Survey TakeSurvey(std::vector<Photo> photos, int threads, bool decode_tests, Pro
   Survey survey;
   for (int i = 0; i < all.size(); ++i) {
     SoundPhoto& photo = all[i];
+    if (!faults[i].ok() && undecoded == Split::kTrain && !decodes(photo)) continue;
     if (faults[i].ok() && photo.fault.ok() && decodes(photo)) photo.fault = ScaleBoxes(photo);
     problems.Add(Problem::kUnreadablePhoto, faults[i]);
     problems.Add(Problem::kBadAnnotation, photo.fault);
@@ -135,24 +141,63 @@ Survey TakeSurvey(std::vector<Photo> photos, int threads, bool decode_tests, Pro
       ++survey.photos_skipped;
       continue;
     }
-    if (decodes(photo)) survey.objects_skipped += ClipBoxes(photo, problems);
+    if (!decodes(photo)) {
+      const absl::Status scaled = photo.size.empty() ? absl::OkStatus() : ScaleBoxes(photo);
+      problems.Add(Problem::kBadAnnotation, scaled);
+      if (photo.size.empty() || !scaled.ok()) photo.objects.clear();
+    }
+    survey.objects_skipped += ClipBoxes(photo, problems);
     survey.photos.push_back(std::move(photo));
   }
   FindKin(survey.photos);
   return survey;
 }
 
-}  // namespace
-
-Survey SurveyPhotos(std::vector<Photo> photos, int threads) {
+Survey SurveyAndReport(std::vector<Photo> photos, int threads, std::optional<Split> undecoded) {
   Problems problems;
-  Survey survey = TakeSurvey(std::move(photos), threads, true, problems);
+  Survey survey = TakeSurvey(std::move(photos), threads, undecoded, problems);
   problems.Report();
   return survey;
 }
 
+}  // namespace
+
+Survey SurveyPhotos(std::vector<Photo> photos, int threads) {
+  return SurveyAndReport(std::move(photos), threads, std::nullopt);
+}
+
 Survey SurveyForTraining(std::vector<Photo> photos, int threads, Problems& problems) {
-  return TakeSurvey(std::move(photos), threads, false, problems);
+  return TakeSurvey(std::move(photos), threads, Split::kTest, problems);
+}
+
+Survey SurveyForTesting(std::vector<Photo> photos, int threads) {
+  std::erase_if(photos, [](const Photo& photo) {
+    return photo.split == Split::kTrain && photo.groups.empty();
+  });
+  for (Photo& photo : photos) {
+    if (photo.split == Split::kTrain)
+      photo = {.file = photo.file, .split = photo.split, .groups = photo.groups};
+  }
+  return SurveyAndReport(std::move(photos), threads, Split::kTrain);
+}
+
+absl::StatusOr<Survey> SurveyFolder(const Path& folder, int threads) {
+  ASSIGN_OR_RETURN(const std::vector<Path> files, ListFilesBelow(folder));
+  std::vector<Photo> photos(files.size());
+  for (int i = 0; i < files.size(); ++i) photos[i].file = files[i];
+  Survey survey = SurveyPhotos(std::move(photos), threads);
+  if (survey.photos.empty()) return InvalidArgument(folder.string(), ": there is no photo here");
+  return survey;
+}
+
+std::vector<uint64_t> KinOf(const std::vector<SoundPhoto>& photos,
+                            std::span<const uint64_t> fingerprints) {
+  std::vector<uint64_t> kin;
+  for (const SoundPhoto& photo : photos) {
+    if (std::ranges::binary_search(fingerprints, photo.fingerprint)) kin.push_back(photo.kin);
+  }
+  std::ranges::sort(kin);
+  return kin;
 }
 
 }  // namespace symbio

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "tools/datasets/dataset.h"
@@ -27,9 +28,20 @@ struct Survey {
 // warning.
 Survey SurveyPhotos(std::vector<Photo> photos, int threads);
 
-// The same, but adds to `problems` instead of warning. Photos of the test split are not decoded:
-// they get a fingerprint and kin, but no size, and their boxes stay as they were.
+// The same, but adds to `problems` instead of warning. Photos of the test split are checked by the
+// size in their headers, and not decoded. One that fails there keeps its kin, but has no object.
 Survey SurveyForTraining(std::vector<Photo> photos, int threads, Problems& problems);
+
+// Like SurveyPhotos, but photos of the training split serve only to find kin. They have no object,
+// and are left out quietly if they have no group or cannot be read.
+Survey SurveyForTesting(std::vector<Photo> photos, int threads);
+
+// SurveyPhotos of the files at any depth below `folder`, without objects. Fails if none is a photo.
+absl::StatusOr<Survey> SurveyFolder(const Path& folder, int threads);
+
+// The kin, sorted, of those of `photos` whose fingerprints are in the sorted `fingerprints`.
+std::vector<uint64_t> KinOf(const std::vector<SoundPhoto>& photos,
+                            std::span<const uint64_t> fingerprints);
 
 // The fingerprints, sorted, of about `fraction` of each class's photos, chosen by `seed`. A photo
 // is drawn with the class of its first object, kin stay together, and each label keeps at least one

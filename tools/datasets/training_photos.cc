@@ -74,31 +74,13 @@ absl::Status CheckOneClass(std::vector<Sighting> sightings) {
   return absl::OkStatus();
 }
 
-void DropContradictions(Photos& photos, Problems& problems) {
-  std::unordered_map<uint64_t, std::vector<Sighting>> pictures;
-  for (const SoundPhoto& photo : photos) {
-    for (const LabelledObject& object : photo.objects)
-      pictures[photo.fingerprint].push_back({&object, &photo.file});
+// Reports what will spoil the scores on `tests`.
+void CheckTests(Photos tests, const SplitOptions& options, Problems& problems) {
+  DropContradictions(tests, problems);
+  for (const SoundPhoto& photo : tests) {
+    if (Holds(options.trained_before, photo))
+      problems.Add(Problem::kTestedAfterTraining, InvalidArgument(photo.file.string()));
   }
-  std::unordered_set<uint64_t> contradicted;
-  for (const SoundPhoto& photo : photos) {
-    // Only the first copy finds any.
-    const absl::Status status = CheckOneClass(std::exchange(pictures[photo.fingerprint], {}));
-    problems.Add(Problem::kTwoClasses, status);
-    if (!status.ok()) contradicted.insert(photo.fingerprint);
-  }
-  std::erase_if(photos,
-                [&](const SoundPhoto& photo) { return contradicted.contains(photo.fingerprint); });
-}
-
-// The sorted kin of those of `photos` that `fingerprints` lists.
-std::vector<uint64_t> KinOf(const Photos& photos, const std::vector<uint64_t>& fingerprints) {
-  std::vector<uint64_t> kin;
-  for (const SoundPhoto& photo : photos) {
-    if (Holds(fingerprints, photo)) kin.push_back(photo.kin);
-  }
-  std::ranges::sort(kin);
-  return kin;
 }
 
 // Leaves in `photos` the ones to train on, and returns the ones to test on.
@@ -113,6 +95,7 @@ Photos SplitPhotos(Photos& photos, bool has_split, const SplitOptions& options,
   });
   DropLeaks(photos, tests, problems);
   DropContradictions(photos, problems);
+  CheckTests(tests, options, problems);
   if (has_split) return tests;
   const std::vector<uint64_t> drawn =
       HoldOut(photos, options.test_fraction, options.seed, trained_kin);
@@ -120,12 +103,12 @@ Photos SplitPhotos(Photos& photos, bool has_split, const SplitOptions& options,
   return tests;
 }
 
-// The different photos that show each label.
-std::map<std::string, std::set<uint64_t>> ClassesOf(const Photos& photos) {
+// The different values of `key` among the photos that show each label.
+std::map<std::string, std::set<uint64_t>> ClassesOf(
+    const Photos& photos, uint64_t SoundPhoto::* key = &SoundPhoto::fingerprint) {
   std::map<std::string, std::set<uint64_t>> classes;
   for (const SoundPhoto& photo : photos) {
-    for (const LabelledObject& object : photo.objects)
-      classes[object.label].insert(photo.fingerprint);
+    for (const LabelledObject& object : photo.objects) classes[object.label].insert(photo.*key);
   }
   return classes;
 }
@@ -142,6 +125,9 @@ absl::Status CheckClasses(const Photos& photos, const Photos& tests, Problems& p
   }
   for (const auto& [label, members] : classes) {
     if (members.size() < kFewPhotos) note(Problem::kTinyClass, label, members.size());
+  }
+  for (const auto& [label, kin] : ClassesOf(photos, &SoundPhoto::kin)) {
+    if (kin.size() == 1) note(Problem::kOneKinClass, label, classes.at(label).size());
   }
   if (classes.size() >= 2) return absl::OkStatus();
   return InvalidArgument(
@@ -169,6 +155,23 @@ absl::StatusOr<TrainingPhotos> ReadAndCheck(const Path& data, const SplitOptions
 }
 
 }  // namespace
+
+void DropContradictions(std::vector<SoundPhoto>& photos, Problems& problems) {
+  std::unordered_map<uint64_t, std::vector<Sighting>> pictures;
+  for (const SoundPhoto& photo : photos) {
+    for (const LabelledObject& object : photo.objects)
+      pictures[photo.fingerprint].push_back({&object, &photo.file});
+  }
+  std::unordered_set<uint64_t> contradicted;
+  for (const SoundPhoto& photo : photos) {
+    // Only the first copy finds any.
+    const absl::Status status = CheckOneClass(std::exchange(pictures[photo.fingerprint], {}));
+    problems.Add(Problem::kTwoClasses, status);
+    if (!status.ok()) contradicted.insert(photo.fingerprint);
+  }
+  std::erase_if(photos,
+                [&](const SoundPhoto& photo) { return contradicted.contains(photo.fingerprint); });
+}
 
 absl::StatusOr<TrainingPhotos> ReadTrainingPhotos(const Path& data, const SplitOptions& options) {
   if (!(options.test_fraction >= 0) || options.test_fraction > 1)

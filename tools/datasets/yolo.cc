@@ -6,6 +6,7 @@
 #include <set>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "tools/datasets/layouts.h"
 #include "tools/datasets/photo_files.h"
 #include "tools/datasets/split_names.h"
@@ -44,10 +45,13 @@ bool HasLabels(const Path& folder, int depth, bool in_labels) {
   }
   if (depth == kMaxDepth) return false;
   const bool any_folder = in_labels || std::ranges::any_of(entries, IsYoloNamesFile);
+  std::set<std::string> folders;
+  for (const Path& entry : FoldersIn(folder)) folders.insert(entry.filename());
+  const std::map<std::string, SplitName> splits = SplitFolders(folders);
   return std::ranges::any_of(entries, [&](const Path& entry) {
     const bool labels = IsNamed(entry, "labels");
-    const bool belongs = any_folder || labels || IsNamed(entry, "images") ||
-                         ParseSplitName(entry.filename().native()) != SplitName::kNone;
+    const bool belongs =
+        any_folder || labels || IsNamed(entry, "images") || splits.contains(entry.filename());
     return belongs && IsFolder(entry) && HasLabels(entry, depth + 1, in_labels || labels);
   });
 }
@@ -116,15 +120,59 @@ absl::Status ReadLabels(const Path& file, const YoloNames& names, Photo& photo,
 absl::StatusOr<YoloNames> FindNames(const Path& root, const std::vector<Path>& files) {
   ASSIGN_OR_RETURN(YoloNames names, ReadYoloNames(files));
   const Path above = root / ".." / "data.yaml";
-  if (names.labels.empty() && IsFile(above)) return ReadYoloNames({above});
+  if (!names.labels.empty() || !IsFile(above)) return names;
+  ASSIGN_OR_RETURN(names, ReadYoloNames({above}));
+  names.sources.clear();
   return names;
 }
 
-}  // namespace
+// The longest end of `written` that exists in `folder`, since such paths often start on another
+// machine. Empty if there is none.
+Path Locate(const Path& folder, const std::string& written) {
+  const Path path = PortablePath(written).relative_path();
+  for (auto start = path.begin(); start != path.end(); ++start) {
+    if (start->empty() || *start == "..") continue;
+    Path found = folder;
+    for (auto part = start; part != path.end(); ++part) {
+      if (!part->empty() && *part != ".") found /= *part;
+    }
+    if (IsFile(found) || IsFolder(found)) return found.lexically_normal();
+  }
+  return {};
+}
 
-bool HoldsYolo(const Path& root) { return HasLabels(root, 0, false); }
+// The split of each folder and photo that the YAML file names. One that it names for training and
+// for another split is for training.
+std::map<Path, SplitName> PlacesOf(const YoloNames& names) {
+  std::map<Path, SplitName> places;
+  for (const auto& [split, written] : names.sources) {
+    const Path source = Locate(names.file.parent_path(), written);
+    if (!IsFile(source)) {
+      places.emplace(source, split);
+      continue;
+    }
+    for (const Line& line : ReadLines(source).value_or(std::vector<Line>())) {
+      const Path photo = Locate(source.parent_path(), line.text);
+      places.emplace(photo.empty() ? Locate(names.file.parent_path(), line.text) : photo, split);
+    }
+  }
+  places.erase(Path());
+  return places;
+}
 
-absl::StatusOr<std::vector<Photo>> ReadYolo(const Path& root, Problems& problems) {
+// Where a photo's folders and the YAML file disagree, the split further from training wins.
+void NameSplits(const Path& root, const YoloNames& names, std::vector<ListedPhoto>& listed) {
+  const std::vector<SplitName> splits = SplitsOfPaths(listed, root);
+  const std::map<Path, SplitName> places = PlacesOf(names);
+  for (int i = 0; i < listed.size(); ++i) {
+    Path place = listed[i].photo.file.lexically_normal();
+    while (place.has_relative_path() && !places.contains(place)) place = place.parent_path();
+    listed[i].split_name =
+        places.contains(place) ? std::max(splits[i], places.at(place)) : splits[i];
+  }
+}
+
+absl::StatusOr<std::vector<ListedPhoto>> ListPhotos(const Path& root, Problems& problems) {
   ASSIGN_OR_RETURN(const std::vector<Path> files, ListDataBelow(root));
   ASSIGN_OR_RETURN(const YoloNames names, FindNames(root, files));
   std::map<std::string, Path> label_files;  // By key.
@@ -141,8 +189,7 @@ absl::StatusOr<std::vector<Photo>> ReadYolo(const Path& root, Problems& problems
     if (!HasExtension(file, kPhotoExtensions)) continue;
     const Path relative = file.lexically_relative(root);
     const auto [key, in_images] = KeyOf(relative);
-    Photo& photo =
-        listed.emplace_back(Photo{.file = file, .normalised = true}, SplitNameIn(relative)).photo;
+    Photo& photo = listed.emplace_back(Photo{.file = file, .normalised = true}).photo;
     const auto labels = label_files.find(key);
     if (in_images || labels != label_files.end()) labelled_folders.insert(file.parent_path());
     if (labels == label_files.end()) continue;
@@ -158,7 +205,54 @@ absl::StatusOr<std::vector<Photo>> ReadYolo(const Path& root, Problems& problems
       problems.Add(Problem::kUnreadablePhoto,
                    InvalidArgument(file.string(), ": no photo has its name"));
   }
-  return AssignSplits(std::move(listed));
+  NameSplits(root, names, listed);
+  return listed;
+}
+
+// Whether a label file's `label` is a bare number, or the name of `folder`.
+bool Fits(const std::string& label, const std::string& folder) {
+  return std::ranges::all_of(label, absl::ascii_isdigit) ||
+         absl::EqualsIgnoreCase(label, absl::StripAsciiWhitespace(folder));
+}
+
+}  // namespace
+
+bool HoldsYolo(const Path& root) { return HasLabels(root, 0, false); }
+
+absl::StatusOr<std::vector<Photo>> ReadYolo(const Path& root, Problems& problems) {
+  ASSIGN_OR_RETURN(std::vector<ListedPhoto> listed, ListPhotos(root, problems));
+  return AssignSplits(std::move(listed), problems);
+}
+
+std::vector<Photo> ReadBoxedClassFolders(const Path& root, Problems& problems) {
+  Problems found = problems;
+  std::vector<Photo> photos = ReadClassFolders(root, found).value_or(std::vector<Photo>());
+  std::map<Path, Photo*> by_file;
+  std::map<std::string, std::string> written;  // The label in each folder's files.
+  for (Photo& photo : photos) {
+    by_file[photo.file] = &photo;
+    written.try_emplace(photo.objects.front().label);
+  }
+  if (written.size() < 2) return {};
+  absl::StatusOr<std::vector<ListedPhoto>> listed = ListPhotos(root, found);
+  if (!listed.ok()) return {};
+  for (ListedPhoto& entry : *listed) {
+    Photo& boxed = entry.photo;
+    if (boxed.objects.empty() && boxed.fault.ok()) continue;
+    if (!by_file.contains(boxed.file) || !IsFile(Path(boxed.file).replace_extension(".txt")))
+      return {};
+    Photo& photo = *by_file[boxed.file];
+    const std::string folder = photo.objects.front().label;
+    for (LabelledObject& object : boxed.objects) {
+      if (written[folder].empty()) written[folder] = object.label;
+      if (object.label != written[folder] || !Fits(object.label, folder)) return {};
+      object.label = folder;
+    }
+    boxed.split = photo.split;
+    photo = std::move(boxed);
+  }
+  problems = std::move(found);
+  return photos;
 }
 
 }  // namespace symbio

@@ -70,6 +70,13 @@ absl::StatusOr<YoloNames> ReadYaml(const Path& file) {
   RETURN_IF_ERROR(yaml.Load(file));
   const std::multimap<std::string, int> keys = yaml.Children(Yaml::kRoot);
   YoloNames names{.file = file, .has_key_points = keys.contains("kpt_shape")};
+  for (const auto& [key, node] : keys) {
+    const SplitName split = ParseSplitName(key);
+    if (split == SplitName::kNone) continue;
+    names.sources.emplace(split, yaml.Text(node));
+    for (const auto& [index, item] : yaml.Children(node))
+      names.sources.emplace(split, yaml.Text(item));
+  }
   const auto listed = keys.find("names");
   if (listed == keys.end()) return names;
   bool sound = keys.count("names") == 1;
@@ -116,6 +123,7 @@ absl::StatusOr<YoloNames> ReadYoloNames(const std::vector<Path>& files) {
         return InvalidArgument(chosen.file.string(), " and ", file.string(),
                                " name different classes; move one of them away");
       }
+      names.sources.merge(chosen.sources);
       chosen = std::move(names);
     }
     if (!chosen.labels.empty()) break;

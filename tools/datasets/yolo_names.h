@@ -1,4 +1,4 @@
-// The files that name the classes of YOLO's labels.
+// The files that name the classes of YOLO's labels, and perhaps the splits.
 #pragma once
 
 #include <cstdint>
@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "common/base/files.h"
+#include "tools/datasets/split_names.h"
 
 namespace symbio {
 
@@ -14,6 +14,8 @@ struct YoloNames {
   Path file;                              // Empty if the data has none.
   std::map<int64_t, std::string> labels;  // By class number.
   bool has_key_points = false;            // If so, what follows a row's box is not a polygon.
+  // The folders and lists of photos that a YAML file gives each split, as they are written.
+  std::multimap<SplitName, std::string> sources;
 };
 
 // Whether it is called data.yaml, classes.txt, obj.names or the like.

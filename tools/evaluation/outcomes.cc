@@ -11,29 +11,32 @@
 namespace symbio {
 namespace {
 
-// Each photo gets one object, without a box or a label.
-absl::StatusOr<Survey> SurveyUnknown(const Path& folder, int threads) {
-  ASSIGN_OR_RETURN(const std::vector<Path> files, ListFilesBelow(folder));
-  std::vector<Photo> photos(files.size());
-  for (int i = 0; i < files.size(); ++i) photos[i].file = files[i];
-  Survey survey = SurveyPhotos(std::move(photos), threads);
-  if (survey.photos.empty()) return InvalidArgument(folder.string(), ": there is no photo here");
-  for (SoundPhoto& photo : survey.photos)
-    photo.objects.push_back({.box = Box({}, cv::Size2d(photo.size)), .boxed = false});
-  return survey;
+void CountImages(const std::vector<uint64_t>& trained_kin, Outcomes& outcomes) {
+  std::set<int> scored;
+  for (const Outcome& outcome : outcomes.scored) scored.insert(outcome.photo);
+  outcomes.images = scored.size();
+  outcomes.images_trained_on = std::ranges::count_if(scored, [&](int photo) {
+    return std::ranges::binary_search(trained_kin, outcomes.photos[photo].kin);
+  });
+  if (outcomes.images_trained_on == 0) return;
+  Warn(absl::StrCat("the model trained on ", outcomes.images_trained_on, " of these ",
+                    outcomes.images, " photos or on their groups, so the figures flatter it"));
 }
 
-// Fills in the photos, what was skipped, and which object each outcome is about.
+// Fills in the photos, their counts, and which object each outcome is about.
 absl::StatusOr<Outcomes> ListObjects(const EvaluationOptions& options, const LabelNumbers& labels,
                                      const v1::SplitRecord& split) {
   ASSIGN_OR_RETURN(std::vector<Photo> photos, ReadDataset(options.data));
-  std::erase_if(photos, [](const Photo& photo) { return photo.split == Split::kTrain; });
   Survey unknown;
   if (!options.unknown.empty()) {
-    ASSIGN_OR_RETURN(unknown, SurveyUnknown(options.unknown, options.threads));
+    ASSIGN_OR_RETURN(unknown, SurveyFolder(options.unknown, options.threads));
   }
-  Survey survey = SurveyPhotos(std::move(photos), options.threads);
-  Outcomes outcomes{.photos = TestPhotos(std::move(survey.photos), split)};
+  for (SoundPhoto& photo : unknown.photos)
+    photo.objects.push_back({.box = Box({}, cv::Size2d(photo.size)), .boxed = false});
+  Survey survey = SurveyForTesting(std::move(photos), options.threads);
+  const std::vector<uint64_t> trained_kin = TrainedKin(split, survey.photos);
+  survey = KeepTestPhotos(std::move(survey), split);
+  Outcomes outcomes{.photos = std::move(survey.photos)};
   ASSIGN_OR_RETURN(const int lacking,
                    About(options.data.string(), CountStrangers(outcomes.photos, labels)));
   outcomes.images_skipped = survey.photos_skipped + unknown.photos_skipped;
@@ -48,6 +51,7 @@ absl::StatusOr<Outcomes> ListObjects(const EvaluationOptions& options, const Lab
       (label == kStranger ? outcomes.strangers : outcomes.scored).push_back({photo, object, label});
     }
   }
+  CountImages(trained_kin, outcomes);
   return outcomes;
 }
 
@@ -100,17 +104,6 @@ absl::Status ClassifyPhoto(const LocalModel& model, const BoxOptions& boxes,
   return absl::OkStatus();
 }
 
-void CountImages(const v1::SplitRecord& split, Outcomes& outcomes) {
-  std::set<int> scored;
-  for (const Outcome& outcome : outcomes.scored) scored.insert(outcome.photo);
-  outcomes.images = scored.size();
-  outcomes.images_trained_on = std::ranges::count_if(
-      scored, [&](int photo) { return TrainedOn(split, outcomes.photos[photo]); });
-  if (outcomes.images_trained_on == 0) return;
-  Warn(absl::StrCat("the model trained on ", outcomes.images_trained_on, " of these ",
-                    outcomes.images, " photos, so the figures flatter it"));
-}
-
 }  // namespace
 
 absl::StatusOr<Outcomes> CollectOutcomes(const LocalModel& model,
@@ -123,7 +116,6 @@ absl::StatusOr<Outcomes> CollectOutcomes(const LocalModel& model,
   RETURN_IF_ERROR(ParallelTry(outcomes.photos.size(), options.threads, "Classifying", [&](int i) {
     return ClassifyPhoto(model, options.boxes, labels, i, outcomes);
   }));
-  CountImages(split, outcomes);
   return outcomes;
 }
 

@@ -45,8 +45,8 @@ struct Outcomes {
 };
 
 // Classifies each object of the data's test split, and each photo of `options.unknown`. Warns about
-// everything that is not scored, and if the model trained on photos that are. Fails if nothing can
-// be scored. The result is the same at any thread count.
+// everything that is not scored, and if the model trained on kin of photos that are. Fails if
+// nothing can be scored. The result is the same at any thread count.
 absl::StatusOr<Outcomes> CollectOutcomes(const LocalModel& model, const EvaluationOptions& options);
 
 }  // namespace symbio

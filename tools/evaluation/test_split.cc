@@ -4,6 +4,7 @@
 
 #include "absl/strings/ascii.h"
 #include "common/base/text.h"
+#include "tools/datasets/training_photos.h"
 
 namespace symbio {
 
@@ -21,16 +22,37 @@ bool TrainedOn(const v1::SplitRecord& split, const SoundPhoto& photo) {
   return std::ranges::binary_search(split.trained(), photo.fingerprint);
 }
 
-std::vector<SoundPhoto> TestPhotos(std::vector<SoundPhoto> photos, const v1::SplitRecord& split) {
+std::vector<uint64_t> TrainedKin(const v1::SplitRecord& split,
+                                 const std::vector<SoundPhoto>& photos) {
+  return KinOf(photos, {split.trained().data(), static_cast<size_t>(split.trained_size())});
+}
+
+Survey KeepTestPhotos(Survey survey, const v1::SplitRecord& split) {
+  std::vector<SoundPhoto>& photos = survey.photos;
+  const std::vector<uint64_t> trained_kin = TrainedKin(split, photos);
   const bool held_out = std::ranges::any_of(photos, [&](const SoundPhoto& photo) {
     return photo.split == Split::kNone &&
            std::ranges::binary_search(split.held_out(), photo.fingerprint);
   });
+  int relatives = 0;
   std::erase_if(photos, [&](const SoundPhoto& photo) {
-    return photo.split == Split::kTrain || photo.objects.empty() ||
-           (held_out && TrainedOn(split, photo));
+    if (photo.split == Split::kTrain || photo.objects.empty()) return true;
+    const bool seen = held_out && std::ranges::binary_search(trained_kin, photo.kin);
+    relatives += seen && !TrainedOn(split, photo);
+    return seen;
   });
-  return photos;
+  if (relatives > 0)
+    WarnSkipped(InvalidArgument(relatives, " photos of groups that the model trained on"));
+  Problems problems;
+  const int before = photos.size();
+  DropContradictions(photos, problems);
+  problems.Report();
+  survey.photos_skipped += before - photos.size();
+  return survey;
+}
+
+std::vector<SoundPhoto> TestPhotos(std::vector<SoundPhoto> photos, const v1::SplitRecord& split) {
+  return KeepTestPhotos({std::move(photos)}, split).photos;
 }
 
 absl::StatusOr<int> CountStrangers(const std::vector<SoundPhoto>& photos,

@@ -27,9 +27,16 @@ class LabelNumbers {
 // Whether a photo with the same bytes was in the model's training split.
 bool TrainedOn(const v1::SplitRecord& split, const SoundPhoto& photo);
 
-// Those of `photos` that are in the data's test split and have an object. For data without a split,
-// that is the photos that the model did not train on if it held some of them out, and otherwise
-// all.
+// The kin, sorted, of those of `photos` that the model trained on.
+std::vector<uint64_t> TrainedKin(const v1::SplitRecord& split,
+                                 const std::vector<SoundPhoto>& photos);
+
+// Keeps the photos that are in the data's test split and have an object. For data without a split,
+// that is the photos outside TrainedKin if the model held some of them out, and otherwise all.
+// Photos under two classes are skipped with a warning.
+Survey KeepTestPhotos(Survey survey, const v1::SplitRecord& split);
+
+// The photos that KeepTestPhotos keeps.
 std::vector<SoundPhoto> TestPhotos(std::vector<SoundPhoto> photos, const v1::SplitRecord& split);
 
 // Warns once for each label of `photos` that the model lacks, and returns how many objects have

@@ -16,13 +16,7 @@ constexpr std::string_view kWorkFolder = ".training";
 
 absl::StatusOr<std::vector<SoundPhoto>> ReadNegatives(const Path& folder, int threads) {
   if (folder.empty()) return std::vector<SoundPhoto>();
-  ASSIGN_OR_RETURN(const std::vector<Path> files, ListFilesBelow(folder));
-  std::vector<Photo> photos;
-  photos.reserve(files.size());
-  for (const Path& file : files) photos.push_back({file});
-  Survey survey = SurveyPhotos(std::move(photos), threads);
-  if (survey.photos.empty())
-    return InvalidArgument(folder.string(), ": there is no photo here to take negatives from");
+  ASSIGN_OR_RETURN(Survey survey, SurveyFolder(folder, threads));
   return std::move(survey.photos);
 }
 
