@@ -9,6 +9,7 @@ import pytest
 import yaml
 
 from tests.deploy.containers import Network, answer_of, best_label, eventually, run, tool_image
+from tests.e2e.commands import symbio
 from tests.support.servers import ROOT, cub_test_split
 
 SCALE = {"coordinator": 1, "detector": 1, "segmenter": 3, "encoder": 1, "classifier": 1}
@@ -117,7 +118,7 @@ def test_the_manuals_first_call_is_answered(stack, tmp_path):
     shutil.copy(stack.photos[-1][0], tmp_path / "bird.jpg")
     tmp_path.chmod(0o755)
     answer = stack.start("model", command, [(tmp_path, "/photos", "ro")]).finish()
-    assert f"%  {stack.photos[-1][2]}" in answer
+    assert symbio("classify", tmp_path / "bird.jpg").stdout.split("\n", 1)[1] in answer
 
 
 def test_prometheus_scrapes_every_replica_and_each_gets_calls(stack):
