@@ -6,8 +6,8 @@ import shutil
 import grpc
 import pytest
 from PIL import Image
-
 from symbio.v1 import symbio_service_pb2 as api
+
 from tests.e2e.commands import box_flag, evaluate, symbio, train
 from tests.e2e.test_api import encoded, fault
 from tests.support import servers

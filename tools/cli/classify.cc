@@ -42,7 +42,7 @@ struct Flags {
 
 absl::StatusOr<std::vector<double>> NumbersOf(std::string_view text, int count,
                                               std::string_view usage) {
-  const absl::Status wrong = UsageError(InvalidArgument(usage, ", not '", text, "'"));
+  absl::Status wrong = UsageError(InvalidArgument(usage, ", not '", text, "'"));
   std::vector<double> numbers;
   for (const std::string_view field :
        absl::StrSplit(text, absl::ByAnyChar(", ;[]()"), absl::SkipEmpty())) {
