@@ -64,6 +64,7 @@ def measure_servers(options, models):
     photos = servers.cub_test_split(options.data)
     photos = random.Random(0).choices(photos, k=CALLS_PER_PHOTO * options.photos)
     requests = [servers.request(path, box) for path, box, _ in photos]
+    boxless = [servers.request(path) for path, _, _ in photos]
     cores = sorted(os.sched_getaffinity(0))
 
     def on(count):
@@ -95,6 +96,8 @@ def measure_servers(options, models):
                 "lone_cpu_ms": load.saturate(server, requests[: options.photos], 1)[1],
                 "peak_mb": load.peak_megabytes(server),
             }
+        for name in ("single", "fleet"):
+            figures[name]["boxless_cpu_ms"] = load.saturate(running[name], boxless, CALLERS)[1]
         for share in (0.5, 0.9):
             rate = share * figures["fleet"]["rate"]
             figures["fleet"][share] = load.latency_ms(running["fleet"], 2 * requests, rate)

@@ -16,11 +16,15 @@ def _versus(peer_ms, own_ms):
 def _ratios(run):
     fleet, single = (sum(run[server]["cpu_ms"].values()) for server in ("fleet", "single"))
     lone = [sum(run[server]["lone_cpu_ms"].values()) for server in ("fleet", "single")]
+    boxless = [sum(run[server]["boxless_cpu_ms"].values()) for server in ("fleet", "single")]
     added = run["large_classify_ms"] - run["small_classify_ms"]
     two, one = run["fleet"]["rate"], run["one_core"]["rate"]
     return {
         "Classify through five processes, against the chain": _versus(run["chain_ms"], fleet),
         "Classify in one process, against the chain": _versus(run["chain_ms"], single),
+        "Without a box, against with one": (
+            f"{boxless[0] / fleet:.2f}x in five processes, {boxless[1] / single:.2f}x in one"
+        ),
         "Five processes against one": f"{fleet / single - 1:.1%} more",
         "The same with one caller at a time": f"{lone[0] / lone[1] - 1:.1%} more",
         "Segmenter, against `cv::grabCut`": _versus(run["grab_cut_ms"], run["segment_ms"]),
