@@ -35,6 +35,10 @@ dependencies:
   - nlohmann_json=3.12
   - prometheus-cpp=1.3
   - libopentelemetry-cpp=1.27
+  - libarrow=24
+  - libparquet=24
+  - libarchive=3.8
+  - libsqlite=3
   # Needed by libvips' pkg-config file
   - expat=2
   - glib=2
@@ -65,6 +69,16 @@ dependencies:
   - patchelf=0.19
   - rclone=1.73
   - opentelemetry-proto=1
+  - openapi-spec-validator=0.8
+  - selenium=4
+  - pyarrow=24
+  - pandas=2
+  - pyspark=4.1
+  - openjdk=21
+  # Building the Python package
+  - python-build=1
+  - hatchling=1
+  - types-protobuf=6
   # Linters
   - clang-22=22 # The built-in headers that clang-tidy needs.
   - clang-format=22
@@ -72,3 +86,8 @@ dependencies:
   - ruff=0.16
   - mypy=1.20
   - shellcheck=0.11
+  # KServe's reference client, which conda-forge has only for an older Protobuf
+  - pip=26
+  - pip:
+      - tritonclient==2.68.0
+      - geventhttpclient==2.3.*

@@ -1,5 +1,5 @@
 symbio_library(symbio_base
-  SOURCES base/digest.cc base/files.cc base/lines.cc
+  SOURCES base/digest.cc base/files.cc base/limits.cc base/lines.cc
           base/parallel.cc base/progress.cc base/random.cc base/text.cc
   PUBLIC absl::status absl::statusor absl::strings absl::str_format spdlog::spdlog
   PRIVATE OpenSSL::Crypto utf8_range::utf8_validity)

@@ -3,6 +3,7 @@ set(services classifier detector encoder segmenter symbio_service worker)
 set(messages ${services} geometry model serving_config settings stages training)
 foreach(list services messages)
   list(TRANSFORM ${list} REPLACE ".+" "${CMAKE_CURRENT_SOURCE_DIR}/symbio/v1/\\0.proto")
+  list(APPEND ${list} ${CMAKE_CURRENT_SOURCE_DIR}/inference/inference.proto)
 endforeach()
 
 add_library(symbio_proto STATIC)

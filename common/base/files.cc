@@ -10,6 +10,8 @@
 #include <deque>
 #include <set>
 
+#include "common/base/limits.h"
+
 namespace symbio {
 namespace {
 
@@ -17,6 +19,15 @@ absl::Status LastError(const Path& path) { return absl::ErrnoToStatus(errno, pat
 
 absl::Status ToStatus(std::error_code error, const Path& path) {
   return absl::ErrnoToStatus(error.value(), path.string());
+}
+
+absl::StatusOr<std::string> ReadChecked(const Path& path, absl::Status (*check_size)(int64_t)) {
+  ASSIGN_OR_RETURN(const File file, File::Open(path));
+  ASSIGN_OR_RETURN(const int64_t size, file.Size());
+  RETURN_IF_ERROR(About(path.string(), check_size(size)));
+  std::string bytes(size, '\0');
+  RETURN_IF_ERROR(file.Read(0, std::as_writable_bytes(std::span(bytes))));
+  return bytes;
 }
 
 }  // namespace
@@ -76,14 +87,14 @@ absl::Status File::Sync() const {
 bool File::TryLock() const { return flock(descriptor_, LOCK_EX | LOCK_NB) == 0; }
 
 absl::StatusOr<std::string> ReadFile(const Path& path) {
-  ASSIGN_OR_RETURN(const File file, File::Open(path));
-  ASSIGN_OR_RETURN(const int64_t size, file.Size());
-  if (size > kMaxFileBytes) {
-    return InvalidArgument(path.string(), ": ", size, " bytes is past the limit of 1 GiB");
-  }
-  std::string bytes(size, '\0');
-  RETURN_IF_ERROR(file.Read(0, std::as_writable_bytes(std::span(bytes))));
-  return bytes;
+  return ReadChecked(path, [](int64_t size) {
+    return size <= int64_t{1} << 30 ? absl::OkStatus()
+                                    : InvalidArgument(size, " bytes is past the limit of 1 GiB");
+  });
+}
+
+absl::StatusOr<std::string> ReadPhotoFile(const Path& path) {
+  return ReadChecked(path, [](int64_t size) { return Limits::Get().CheckFile(size); });
 }
 
 absl::Status WriteFile(const Path& path, std::string_view bytes) {

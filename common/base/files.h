@@ -40,10 +40,11 @@ class File {
   int descriptor_;
 };
 
-inline constexpr int64_t kMaxFileBytes = int64_t{1} << 30;
-
-// Refuses a file larger than kMaxFileBytes.
+// For Symbio's own files and for annotations. Refuses one larger than 1 GiB.
 absl::StatusOr<std::string> ReadFile(const Path& path);
+
+// Refuses a file past the process's Limits.
+absl::StatusOr<std::string> ReadPhotoFile(const Path& path);
 
 // Replaces `path` all at once: after a crash it is either as it was, or whole.
 absl::Status WriteFile(const Path& path, std::string_view bytes);

@@ -10,6 +10,8 @@
 #include <opencv2/core.hpp>
 #include <vips/vips8>
 
+#include "common/base/limits.h"
+
 #undef Rect  // An old name of libvips', which would hide OpenCV's.
 
 namespace symbio {
@@ -38,7 +40,7 @@ class PixelAllowance {
  public:
   explicit PixelAllowance(int64_t pixels) : pixels_(pixels) {
     const std::scoped_lock in_turn(queue_);  // So that small photos cannot starve a large one.
-    for (int64_t taken = taken_; taken + pixels > kMaxImagePixels; taken = taken_)
+    for (int64_t taken = taken_; taken + pixels > Limits::Get().pixels(); taken = taken_)
       taken_.wait(taken);
     taken_ += pixels;
   }
@@ -194,11 +196,10 @@ absl::StatusOr<EncodedImage> EncodedImage::Open(std::string_view bytes) {
     return Damaged(format->name);
   }
   if (SwapsSides(image.orientation_)) std::swap(image.size_.width, image.size_.height);
-  if (int64_t{image.size_.width} * image.size_.height > kMaxImagePixels ||
-      std::max(image.size_.width, image.size_.height) > kMaxImageSide) {
+  RETURN_IF_ERROR(Limits::Get().CheckPixels(image.size_.width, image.size_.height));
+  if (std::max(image.size_.width, image.size_.height) > kMaxImageSide) {
     return InvalidArgument("the image's ", image.size_.width, " x ", image.size_.height,
-                           " pixels are past the limit of 250 megapixels, or ", kMaxImageSide,
-                           " a side");
+                           " pixels are past the limit of ", kMaxImageSide, " a side");
   }
   if (format->name == kJpeg && !HasJpegEnd(bytes)) return Damaged(kJpeg);
   return image;

@@ -10,14 +10,13 @@
 
 namespace symbio {
 
-inline constexpr int64_t kMaxImagePixels = 250'000'000;
 inline constexpr int kMaxImageSide = 200'000;
 
 // A JPEG, PNG, WebP, TIFF, GIF or HEIC file whose header has been read. All errors are
 // INVALID_ARGUMENT. Thread-safe.
 class EncodedImage {
  public:
-  // `bytes` must outlive the result. Fails past kMaxImagePixels or kMaxImageSide.
+  // `bytes` must outlive the result. Fails past the process's Limits or kMaxImageSide.
   static absl::StatusOr<EncodedImage> Open(std::string_view bytes);
 
   // As displayed, after EXIF rotation.
@@ -39,7 +38,7 @@ class EncodedImage {
   };
 
   // The same for the part that `choose` picks, given the shrunk picture's size. Only that part is
-  // held in memory. Calls wait while others are decoding kMaxImagePixels between them.
+  // held in memory. Calls wait while others are decoding the limit's pixels between them.
   absl::StatusOr<Piece> DecodePiece(int shrink,
                                     const std::function<cv::Rect(cv::Size)>& choose) const;
 

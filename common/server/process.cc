@@ -17,6 +17,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
+#include "common/base/limits.h"
 #include "common/base/parallel.h"
 #include "common/base/status.h"
 #include "common/base/text.h"
@@ -28,6 +29,15 @@ namespace {
 constexpr std::string_view kUsagePayload = "symbio/usage";
 constexpr int kFailure = 1;
 constexpr int kWrongUsage = 2;
+
+void AddLimit(CLI::App& app, const char* name, int& limit, int highest, const char* help) {
+  app.add_option(name, limit, help)->capture_default_str()->check(CLI::Range(1, highest));
+}
+
+void AddPhotoLimits(CLI::App& app) {
+  AddLimit(app, "--max-megapixels", Limits::Get().megapixels, 2000, "The largest photo");
+  AddLimit(app, "--max-boxes", Limits::Get().boxes, 100'000, "The most boxes in one request");
+}
 
 }  // namespace
 
@@ -60,6 +70,19 @@ void AddThreadsFlag(CLI::App& app, int& threads) {
   app.add_option("--threads", threads,
                  "Threads that compute (default: one for each core that may be used)")
       ->check(CLI::Range(1, 1024));
+}
+
+void AddRequestLimitFlags(CLI::App& app) {
+  // Protobuf's messages end at 2 GiB.
+  AddLimit(app, "--max-request-megabytes", Limits::Get().request_megabytes, 1000,
+           "The largest image in a request");
+  AddPhotoLimits(app);
+}
+
+void AddFileLimitFlags(CLI::App& app) {
+  AddLimit(app, "--max-file-megabytes", Limits::Get().file_megabytes, 2000,
+           "The largest photo file");
+  AddPhotoLimits(app);
 }
 
 CLI::Validator Between(double low, double high) {

@@ -19,6 +19,10 @@ void InitProcess();
 
 void AddThreadsFlag(CLI::App& app, int& threads);
 
+// Add the flags that set the process's Limits: on what a server is sent, or on photos from disk.
+void AddRequestLimitFlags(CLI::App& app);
+void AddFileLimitFlags(CLI::App& app);
+
 // Accepts a number in [low, high], and so not NaN.
 CLI::Validator Between(double low, double high);
 

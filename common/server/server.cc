@@ -10,6 +10,7 @@
 #include <csignal>
 #include <thread>
 
+#include "common/base/limits.h"
 #include "common/server/admin.h"
 #include "common/server/channel.h"
 #include "common/server/log.h"
@@ -25,8 +26,7 @@ namespace {
 using Seconds = std::chrono::duration<double>;
 
 constexpr std::chrono::milliseconds kTick(50);
-// Twice the limit on an image, so that nearly every oversize one gets the API's own error.
-constexpr int kMaxMessageBytes = 128 << 20;
+constexpr int64_t kLeastMessageBytes = 8 << 20;
 
 std::atomic<int> stop_signal = 0;
 
@@ -42,10 +42,12 @@ void Configure(const ServerFlags& flags, grpc::ServerBuilder& builder) {
     builder.AddChannelArgument(GRPC_ARG_MAX_CONNECTION_AGE_MS,
                                static_cast<int>(1000 * flags.max_connection_age_seconds));
   }
-  builder.SetMaxReceiveMessageSize(kMaxMessageBytes);
+  // Twice the limit on an image, so that nearly every oversize one gets the API's own error.
+  const int message_bytes = std::max(2 * Limits::Get().request_bytes(), kLeastMessageBytes);
+  builder.SetMaxReceiveMessageSize(message_bytes);
   // Bounds the requests that are still arriving, which no queue holds yet.
   builder.SetResourceQuota(grpc::ResourceQuota().Resize((size_t{2} * flags.queue.megabytes << 20) +
-                                                        size_t{4} * kMaxMessageBytes));
+                                                        size_t{4} * message_bytes));
 }
 
 }  // namespace

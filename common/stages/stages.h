@@ -65,8 +65,10 @@ class EncoderStage {
 class ClassifierStage {
  public:
   virtual ~ClassifierStage() = default;
-  virtual absl::StatusOr<Scores> Score(const Signature& signature,
-                                       const Evidence& evidence = {}) const = 0;
+
+  // `by_block` asks for the scores' `terms`.
+  virtual absl::StatusOr<Scores> Score(const Signature& signature, const Evidence& evidence = {},
+                                       bool by_block = false) const = 0;
 };
 
 struct Stages {

@@ -102,6 +102,8 @@ struct Scores {
   // The chance that the best label is right, allowing that the object may be of no label's kind.
   float confidence = 0;
   float min_confidence = 0;  // The model's threshold for `unknown`.
+  // If asked for: what each block in turn added to each label's margin.
+  std::vector<float> terms;
 };
 
 }  // namespace symbio

@@ -35,9 +35,10 @@ absl::StatusOr<std::shared_ptr<const Classifier>> Classifier::Create(const Model
   return classifier;
 }
 
-absl::StatusOr<Scores> Classifier::Score(const Signature& signature,
-                                         const Evidence& evidence) const {
+absl::StatusOr<Scores> Classifier::Score(const Signature& signature, const Evidence& evidence,
+                                         bool by_block) const {
   std::vector<float> margins = biases_;
+  std::vector<float> terms;
   for (const Block& block : signature) {
     const auto found = blocks_.find(block.name);
     const size_t size = block.values.size();
@@ -45,16 +46,22 @@ absl::StatusOr<Scores> Classifier::Score(const Signature& signature,
       return InvalidArgument("the model has no block '", block.name, "' of ", size, " numbers");
     }
     const auto* weights = reinterpret_cast<const int8_t*>(found->second.weights().data());
-    for (int label = 0; label < found->second.scales_size(); ++label) {
-      margins[label] +=
-          found->second.scales(label) * Dot({weights + label * size, size}, block.values);
+    for (int label = 0; label < margins.size(); ++label) {
+      const float term =
+          found->second.scales().empty()
+              ? 0
+              : found->second.scales(label) * Dot({weights + label * size, size}, block.values);
+      margins[label] += term;
+      if (by_block) terms.push_back(term);
     }
   }
   const auto is_moderate = [](float value) { return std::abs(value) < 1e20F; };
   if (!std::ranges::all_of(margins, is_moderate) || !is_moderate(evidence.fit_score)) {
     return InvalidArgument("the signature is not finite");
   }
-  return doubt_.Weigh(std::move(margins), evidence);
+  Scores scores = doubt_.Weigh(std::move(margins), evidence);
+  scores.terms = std::move(terms);
+  return scores;
 }
 
 }  // namespace symbio

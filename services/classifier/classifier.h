@@ -21,8 +21,8 @@ class Classifier : public ClassifierStage {
 
   explicit Classifier(const Model& model);  // Unchecked.
 
-  absl::StatusOr<Scores> Score(const Signature& signature,
-                               const Evidence& evidence = {}) const override;
+  absl::StatusOr<Scores> Score(const Signature& signature, const Evidence& evidence = {},
+                               bool by_block = false) const override;
 
  private:
   std::map<std::string, Model::BlockWeights> blocks_;

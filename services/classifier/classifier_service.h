@@ -20,8 +20,10 @@ class ClassifierService : public v1::ClassifierService::CallbackService {
  private:
   static absl::Status Answer(const Classifier& classifier, const v1::ScoreRequest& request,
                              v1::ScoreResponse& response) {
-    ASSIGN_OR_RETURN(const Scores scores, classifier.Score(FromMessage(request.blocks()),
-                                                           {request.fit_score(), request.found()}));
+    ASSIGN_OR_RETURN(const Scores scores,
+                     classifier.Score(FromMessage(request.blocks()),
+                                      {request.fit_score(), request.found()}, request.by_block()));
+    response.mutable_terms()->Assign(scores.terms.begin(), scores.terms.end());
     response.set_confidence(scores.confidence);
     response.set_min_confidence(scores.min_confidence);
     response.mutable_scores()->Assign(scores.margins.begin(), scores.margins.end());

@@ -3,7 +3,9 @@
 #include <CLI/CLI.hpp>
 #include <set>
 
+#include "common/base/limits.h"
 #include "common/server/metrics.h"
+#include "common/server/process.h"
 #include "common/server/rpc.h"
 #include "common/server/security.h"
 #include "services/coordinator/pipeline.h"
@@ -15,15 +17,8 @@ namespace {
 using std::chrono_literals::operator""ms;
 using ImageStream = LockstepStream<v1::ClassifyRequest, v1::ClassifyStreamResponse>;
 
-constexpr size_t kMaxImageBytes = 64 << 20;
-
 absl::Status Stopping() {
   return absl::UnavailableError("the server is stopping; open a new stream");
-}
-
-absl::Status CheckSize(size_t image_bytes) {
-  if (image_bytes <= kMaxImageBytes) return absl::OkStatus();
-  return InvalidArgument("the image's ", image_bytes, " bytes are past the limit of 64 MiB");
 }
 
 // Classify's request stays as bytes until its caller is known and its turn has come.
@@ -121,7 +116,7 @@ class ApiService : public ApiBase {
 
   absl::Status Answer(Call& call, const v1::ClassifyRequest& request,
                       v1::ClassifyResponse& response) const {
-    RETURN_IF_ERROR(CheckSize(request.image().size()));
+    RETURN_IF_ERROR(Limits::Get().CheckRequest(request.image().size()));
     ASSIGN_OR_RETURN(const auto model, models_.Find(request.model()));
     call.SetModel(model->version.name(), model->version.version());
     const auto after_fit = [&](int rounds) {
@@ -145,6 +140,7 @@ class ApiService : public ApiBase {
 
 void AddApiFlags(CLI::App& app, ApiFlags& flags) {
   AddServerFlags(app, flags.server);
+  AddRequestLimitFlags(app);
   app.add_option("--token-file", flags.server.token_file,
                  "Requires one of these bearer tokens, one a line")
       ->type_name("FILE");

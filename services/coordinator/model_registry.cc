@@ -7,6 +7,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_join.h"
+#include "common/base/limits.h"
 #include "common/base/lines.h"
 #include "common/server/log.h"
 #include "common/server/metrics.h"
@@ -248,6 +249,9 @@ absl::StatusOr<std::shared_ptr<const ServedModel>> ModelRegistry::Find(
 
 v1::ListModelsResponse ModelRegistry::List() const {
   v1::ListModelsResponse response;
+  response.mutable_limits()->set_image_bytes(Limits::Get().request_bytes());
+  response.mutable_limits()->set_megapixels(Limits::Get().megapixels);
+  response.mutable_limits()->set_boxes(Limits::Get().boxes);
   const std::shared_ptr<const Table> models = table();
   for (const auto& [name, aliases] : *models) {
     v1::ModelInfo info;

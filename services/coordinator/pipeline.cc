@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <opencv2/imgproc.hpp>
 #include <vector>
 
+#include "common/base/limits.h"
 #include "common/stages/messages.h"
 #include "services/coordinator/object_search.h"
 #include "services/coordinator/symbiotic_fit.h"
@@ -60,6 +62,18 @@ absl::Status AddObjects(const EncodedImage& photo, const v1::Settings& settings,
   return absl::OkStatus();
 }
 
+absl::StatusOr<std::string> Preview(const EncodedImage& photo) {
+  constexpr int kSidePx = 1280;
+  const int side = std::max(photo.size().width, photo.size().height);
+  ASSIGN_OR_RETURN(Image pixels, photo.Decode(photo.ShrinkFor(side / kSidePx)));
+  if (side > kSidePx) {
+    const auto scaled = [&](int length) { return std::max(1, length * kSidePx / side); };
+    cv::resize(pixels, pixels, {scaled(photo.size().width), scaled(photo.size().height)}, 0, 0,
+               cv::INTER_AREA);
+  }
+  return EncodeImage(pixels, ".jpg[Q=85]");
+}
+
 void AddExtras(const v1::ClassifyRequest& request, const Crop& crop, const SymbioticFit& fit,
                const Signature& signature, v1::Object& object) {
   if (!request.has_extras() || request.extras().parts()) {
@@ -83,15 +97,19 @@ absl::StatusOr<v1::ClassifyResponse> Classify(const ModelVersion& model, const S
                                               const FitObserver& after_fit) {
   const v1::Settings& settings = model.manifest().settings();
   ASSIGN_OR_RETURN(const Verdict verdict, Verdict::For(request, model.manifest()));
-  if (request.boxes_size() > kMaxBoxes) {
-    return InvalidArgument(request.boxes_size(), " boxes are past the limit of ", kMaxBoxes);
-  }
+  RETURN_IF_ERROR(Limits::Get().CheckBoxes(request.boxes_size()));
   ASSIGN_OR_RETURN(std::vector<PartPoints> points,
                    PartPointsOf(request, settings.detector().parts()));
   ASSIGN_OR_RETURN(const EncodedImage photo, EncodedImage::Open(request.image()));
   v1::ClassifyResponse response;
   response.set_model(model.name());
   response.set_model_version(model.version());
+  response.set_model_digest(model.digest());
+  response.set_image_width(photo.size().width);
+  response.set_image_height(photo.size().height);
+  if (request.extras().preview()) {
+    ASSIGN_OR_RETURN(*response.mutable_preview(), Preview(photo));
+  }
   RETURN_IF_ERROR(AddObjects(photo, settings, *stages.detector, request, response));
 
   std::vector<Box> boxes;
@@ -111,8 +129,12 @@ absl::StatusOr<v1::ClassifyResponse> Classify(const ModelVersion& model, const S
                      stages.encoder->Encode(
                          crop.view, RegionsOf(crop.view, fit.layout, fit.mask, settings.fit())));
     ASSIGN_OR_RETURN(const Scores scores,
-                     stages.classifier->Score(signature, {fit.score, request.boxes().empty()}));
+                     stages.classifier->Score(signature, {fit.score, request.boxes().empty()},
+                                              request.extras().contributions()));
     RETURN_IF_ERROR(verdict.Write(scores, object));
+    if (request.extras().contributions()) {
+      RETURN_IF_ERROR(verdict.WriteContributions(scores, signature, object));
+    }
     if (object.box_source() != v1::BOX_SOURCE_FOUND) object.set_detection_score(fit.score);
     AddExtras(request, crop, fit, signature, object);
   }

@@ -8,8 +8,6 @@
 
 namespace symbio {
 
-inline constexpr int kMaxBoxes = 256;
-
 // Told how many rounds an object's fit took. An error abandons the request.
 using FitObserver = std::function<absl::Status(int rounds)>;
 

@@ -188,9 +188,10 @@ class FleetClient : public DetectorStage,
     return FromMessage(response.blocks());
   }
 
-  absl::StatusOr<Scores> Score(const Signature& signature,
-                               const Evidence& evidence) const override {
+  absl::StatusOr<Scores> Score(const Signature& signature, const Evidence& evidence,
+                               bool by_block) const override {
     v1::ScoreRequest request;
+    request.set_by_block(by_block);
     request.set_fit_score(evidence.fit_score);
     request.set_found(evidence.found);
     ToMessage(signature, *request.mutable_blocks());
@@ -199,7 +200,8 @@ class FleetClient : public DetectorStage,
     return Scores{{response.scores().begin(), response.scores().end()},
                   {response.probabilities().begin(), response.probabilities().end()},
                   response.confidence(),
-                  response.min_confidence()};
+                  response.min_confidence(),
+                  {response.terms().begin(), response.terms().end()}};
   }
 
  private:

@@ -123,4 +123,21 @@ absl::Status Verdict::Write(const Scores& scores, v1::Object& object) const {
   return absl::OkStatus();
 }
 
+absl::Status Verdict::WriteContributions(const Scores& scores, const Signature& signature,
+                                         v1::Object& object) const {
+  const size_t labels = scores.margins.size();
+  if (scores.terms.size() != labels * signature.size()) {
+    return absl::InternalError("the classifier did not score each block");
+  }
+  const int best = std::ranges::max(allowed_, {}, [&](int label) { return scores.margins[label]; });
+  v1::Contribution* last = nullptr;
+  for (int i = 0; i < signature.size(); ++i) {
+    const std::string region = signature[i].name.substr(0, signature[i].name.find('/'));
+    if (last == nullptr || last->region() != region) last = object.add_contributions();
+    last->set_region(region);
+    last->set_score(last->score() + scores.terms[i * labels + best]);
+  }
+  return absl::OkStatus();
+}
+
 }  // namespace symbio

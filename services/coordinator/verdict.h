@@ -22,6 +22,10 @@ class Verdict {
   // have its `detection_score`.
   absl::Status Write(const Scores& scores, v1::Object& object) const;
 
+  // Sets its `contributions`, from the `terms` of the scores of `signature`.
+  absl::Status WriteContributions(const Scores& scores, const Signature& signature,
+                                  v1::Object& object) const;
+
  private:
   explicit Verdict(const v1::Manifest& manifest) : manifest_(&manifest) {}
 

@@ -26,7 +26,7 @@ absl::StatusOr<std::vector<Sample>> ReadSamples(const Path& data, Split split, i
   std::vector<Sample> samples;
   for (const int i : SampleIndices(all.size(), count, random)) {
     Sample& sample = samples.emplace_back(all[i]);
-    ASSIGN_OR_RETURN(sample.bytes, ReadFile(sample.photo.file));
+    ASSIGN_OR_RETURN(sample.bytes, ReadPhotoFile(sample.photo.file));
     ASSIGN_OR_RETURN(const EncodedImage image, EncodedImage::Open(sample.bytes));
     sample.size = image.size();
     ASSIGN_OR_RETURN(sample.object.box, ClipBox(sample.object.box, sample.size));

@@ -62,10 +62,10 @@ class TimedStages : public DetectorStage,
     return inner_.encoder->Encode(view, regions);
   }
 
-  absl::StatusOr<Scores> Score(const Signature& signature,
-                               const Evidence& evidence) const override {
+  absl::StatusOr<Scores> Score(const Signature& signature, const Evidence& evidence,
+                               bool by_block) const override {
     const CpuTimer timer(times_.classifier_ms);
-    return inner_.classifier->Score(signature, evidence);
+    return inner_.classifier->Score(signature, evidence, by_block);
   }
 
  private:

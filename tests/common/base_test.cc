@@ -24,7 +24,7 @@ TEST(Files, ErrorsNameTheFile) {
 TEST(Files, AFileOverTheLimitIsRefusedUnread) {
   const ScratchFolder folder;
   const Path file = folder.Write("huge", "");
-  std::filesystem::resize_file(file, kMaxFileBytes + 1);
+  std::filesystem::resize_file(file, (1 << 30) + 1);
   EXPECT_THAT(ReadFile(file), Refused("past the limit"));
 }
 

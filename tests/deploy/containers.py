@@ -90,7 +90,9 @@ class Network:
         self._write_names()
         script = f"""
             ip link set lo up
-            ip link add name bridge0 up type bridge
+            # Unless it has its own, a bridge takes the hardware address of one of its ports, and
+            # is unreachable for a while after that port's container has ended.
+            ip link add name bridge0 address 02:00:00:00:00:01 up type bridge
             ip address add {SUBNET}.1/24 dev bridge0
             exec "$@" {SUBNET}.1 names.json"""
         isolated = ["unshare", "--map-root-user", "--net", "sh", "-ec", script, "hub"]

@@ -134,7 +134,7 @@ std::string Readable(const Path& image, const v1::ClassifyResponse& response) {
 absl::StatusOr<std::string> Answer(const Flags& flags, const ClassifyFunction& classify,
                                    v1::ClassifyRequest request, const Path& image,
                                    const Path& picture_file) {
-  ASSIGN_OR_RETURN(*request.mutable_image(), ReadFile(image));
+  ASSIGN_OR_RETURN(*request.mutable_image(), ReadPhotoFile(image));
   ASSIGN_OR_RETURN(const v1::ClassifyResponse response,
                    About(image.string(), Guarded([&] { return classify(request); })));
   if (!flags.draw.empty()) {
@@ -216,6 +216,7 @@ Action DefineClassify(CLI::App& command) {
   command.add_option("--draw", flags->draw, "Writes each photo with its masks and parts here")
       ->type_name("DIR");
   AddThreadsFlag(command, flags->threads);
+  AddFileLimitFlags(command);
   return [flags] { return Run(*flags); };
 }
 

@@ -62,6 +62,7 @@ Action DefineEval(CLI::App& command) {
                   "Also writes a page with each class's accuracy and the worst mistakes")
       ->type_name("FILE.html");
   AddThreadsFlag(command, options.threads);
+  AddFileLimitFlags(command);
   return [flags] { return Run(*flags); };
 }
 

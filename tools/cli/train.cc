@@ -110,6 +110,7 @@ Action DefineTrain(CLI::App& command) {
   command.add_option("--seed", options.seed,
                      "The same seed and data give the same model (default: 0)");
   AddThreadsFlag(command, options.threads);
+  AddFileLimitFlags(command);
   return [flags] { return Run(*flags); };
 }
 

@@ -24,7 +24,7 @@ absl::StatusOr<cv::Size> CheckPixels(std::string_view bytes) {
 }
 
 absl::Status Examine(SoundPhoto& photo, bool decode) {
-  ASSIGN_OR_RETURN(const std::string bytes, ReadFile(photo.file));
+  ASSIGN_OR_RETURN(const std::string bytes, ReadPhotoFile(photo.file));
   photo.fingerprint = Fingerprint(bytes);
   if (!decode) {
     if (const auto image = EncodedImage::Open(bytes); image.ok()) photo.size = image->size();

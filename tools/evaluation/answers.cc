@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "common/base/limits.h"
 #include "common/base/random.h"
 #include "services/coordinator/pipeline.h"
 #include "tools/datasets/part_points.h"
@@ -58,7 +59,7 @@ absl::StatusOr<std::vector<v1::Object>> AnswerObjects(const LocalModel& model,
                                                       const BoxOptions& boxes,
                                                       const v1::Extras& extras) {
   const v1::Manifest& manifest = model.version.manifest();
-  ASSIGN_OR_RETURN(const std::string image, ReadFile(photo.file));
+  ASSIGN_OR_RETURN(const std::string image, ReadPhotoFile(photo.file));
   const auto ask = [&](v1::ClassifyRequest request) {
     request.set_image(image);
     request.set_top_k(manifest.labels_size());
@@ -71,9 +72,9 @@ absl::StatusOr<std::vector<v1::Object>> AnswerObjects(const LocalModel& model,
     (boxes.send && photo.objects[object].boxed ? boxed : unboxed).push_back(object);
 
   std::map<int, v1::Object> answers;
-  for (int first = 0; first < boxed.size(); first += kMaxBoxes) {
+  for (int first = 0; first < boxed.size(); first += Limits::Get().boxes) {
     const auto batch =
-        std::span(boxed).subspan(first, std::min<int>(kMaxBoxes, boxed.size() - first));
+        std::span(boxed).subspan(first, std::min<int>(Limits::Get().boxes, boxed.size() - first));
     ASSIGN_OR_RETURN(v1::ClassifyResponse response,
                      ask(BoxedRequest(photo, batch, boxes.jitter, manifest.settings())));
     for (int i = 0; i < batch.size(); ++i) answers[batch[i]].Swap(response.mutable_objects(i));

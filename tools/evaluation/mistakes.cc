@@ -35,7 +35,7 @@ absl::StatusOr<std::string> DrawMistake(const LocalModel& model, const SoundPhot
   v1::ClassifyResponse response;
   v1::Object& answer = *response.add_objects() = answers.front();
   answer.clear_predictions();  // The page gives the label as text.
-  ASSIGN_OR_RETURN(const std::string bytes, ReadFile(photo.file));
+  ASSIGN_OR_RETURN(const std::string bytes, ReadPhotoFile(photo.file));
   ASSIGN_OR_RETURN(const Image picture, About(photo.file.string(), DrawAnswer(bytes, response)));
   const Box subject = FromMessage(answer.box()) | photo.objects[object].box;
   return EncodeImage(Thumbnail(picture, photo.size, subject), ".jpg[Q=80]");

@@ -106,7 +106,7 @@ std::vector<int> TrainingSet::SamplePhotos(int limit) const {
 absl::Status TrainingSet::WithPhoto(
     int photo, const std::function<absl::Status(const EncodedImage&)>& use) const {
   const Path& file = photos_[photo].file;
-  ASSIGN_OR_RETURN(const std::string bytes, ReadFile(file));
+  ASSIGN_OR_RETURN(const std::string bytes, ReadPhotoFile(file));
   // A stage is stored under the fingerprints, so it must not be computed from other bytes.
   if (Fingerprint(bytes) != photos_[photo].fingerprint) {
     return absl::AbortedError(file.string() + ": the file changed during training; train again");
