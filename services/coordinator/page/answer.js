@@ -74,7 +74,7 @@ function showRegions(object) {
   byId("regions").style.setProperty("--zero", `${100 * along(0)}%`);
   byId("regions").replaceChildren(...rows);
   const name = html("bdi", {}, readable(best.label));
-  byId("regions-help").replaceChildren("For or against ", name, ". Pick one to see it.");
+  byId("regions-help").replaceChildren("For or against ", name, ". The highest total wins.");
   byId("bias").textContent = signed(scores.reduce((rest, score) => rest - score, best.score));
   byId("score").textContent = signed(best.score);
 }
