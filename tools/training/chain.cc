@@ -62,7 +62,8 @@ class Chain {
       ASSIGN_OR_RETURN(model_.detector, PartModel());
       *model_.detector.mutable_settings() = settings_.detector();
     }
-    part_model_ = Bytes(model_.detector);
+    part_model_ = model_.detector;
+    part_model_.clear_finder();
     ASSIGN_OR_RETURN(FittedSet objects, Fit(data_));
     if (!model_.detector.has_finder() && settings_.finder().passes() > 0) {
       ASSIGN_OR_RETURN(*model_.detector.mutable_finder(), LearnFinder(objects));
@@ -99,25 +100,23 @@ class Chain {
     });
   }
 
-  StageKey FitsKey(const TrainingSet& set) const {
-    return {"fits", {Basis(set, settings_), part_model_, Bytes(SearchSettings(settings_.fit()))}};
-  }
-
   absl::StatusOr<FittedSet> Fit(TrainingSet set) const {
-    ASSIGN_OR_RETURN(v1::FittedObjects fits, cache_.Run<v1::FittedObjects>(FitsKey(set), [&] {
-      return stages_.Fits(set, model_.detector);
+    const StageKey key("fits", {Basis(set, settings_), Bytes(part_model_),
+                                Bytes(SearchSettings(settings_.fit()))});
+    ASSIGN_OR_RETURN(v1::FittedObjects fits, cache_.Run<v1::FittedObjects>(key, [&] {
+      return stages_.Fits(set, part_model_);
     }));
-    return FittedSet{std::move(set), std::move(fits)};
+    return FittedSet{std::move(set), std::move(fits), key.digest()};
   }
 
   absl::StatusOr<v1::FinderModel> LearnFinder(const FittedSet& objects) const {
-    const StageKey key(
-        "finder", {FitsKey(data_).digest(), inputs_.negatives.Digest(), Bytes(settings_.finder())});
+    const StageKey key("finder",
+                       {objects.digest, inputs_.negatives.Digest(), Bytes(settings_.finder())});
     return cache_.Run<v1::FinderModel>(key, [&] { return stages_.Finder(objects.fits); });
   }
 
   absl::StatusOr<v1::EncoderModel> LearnVocabularies(const FittedSet& objects) const {
-    const StageKey key("vocabularies", {FitsKey(data_).digest(), kEncoderSourceDigest,
+    const StageKey key("vocabularies", {objects.digest, kEncoderSourceDigest,
                                         Bytes(settings_.fit()), Bytes(settings_.encoder())});
     return cache_.Run<v1::EncoderModel>(key, [&] { return stages_.Vocabularies(objects); });
   }
@@ -150,15 +149,13 @@ class Chain {
                              " weights, past the limit of ", kMaxWeights,
                              "; lower the encoder's gaussians or dimensions");
     }
-    const StageKey rows_key(
-        "signatures",
-        {FitsKey(data_).digest(), examples.found ? FitsKey(examples.found->set).digest() : "",
-         kEncoderSourceDigest, Bytes(model_.encoder), Bytes(settings_.fit()),
-         settings_.classifier().mirror() ? "mirrored" : ""});
+    const StageKey rows_key("signatures",
+                            {examples.objects.digest, examples.found ? examples.found->digest : "",
+                             kEncoderSourceDigest, Bytes(model_.encoder), Bytes(settings_.fit()),
+                             settings_.classifier().mirror() ? "mirrored" : ""});
     ASSIGN_OR_RETURN(const FittedSet background, FitBackground());
-    const StageKey key(
-        "classifier", {rows_key.digest(), FitsKey(background.set).digest(), kClassifierSourceDigest,
-                       LabelsAndKin(data_), Bytes(settings_.classifier())});
+    const StageKey key("classifier", {rows_key.digest(), background.digest, kClassifierSourceDigest,
+                                      LabelsAndKin(data_), Bytes(settings_.classifier())});
     const auto learn = [&]() -> absl::StatusOr<v1::TrainedClassifier> {
       ASSIGN_OR_RETURN(const RowStore signatures,
                        cache_.Rows(rows_key, TotalLength(layout), [&](const RowStore& rows) {
@@ -178,7 +175,7 @@ class Chain {
   TrainingStages stages_;
   TrainedModel model_;
   Finder finder_;
-  std::string part_model_;  // The bytes of the detector that fits are made with.
+  v1::DetectorModel part_model_;  // The detector without its finder.
 };
 
 }  // namespace

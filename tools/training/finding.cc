@@ -13,9 +13,10 @@
 namespace symbio {
 namespace {
 
+// A box that was found stands in for a true one that it overlaps by this much.
 constexpr double kLeastOverlap = 0.3;
 constexpr int kLeastBoxedPhotos = 30;
-constexpr int kGrabCutRounds = 4;
+constexpr int kGuessRounds = 4;
 // In shares of a side: the strip of a photo that is first taken for background, and the room that a
 // discovered box leaves round its mask, for thin parts that the mask misses.
 constexpr double kFirstBorder = 0.1;
@@ -67,7 +68,7 @@ absl::StatusOr<Finder> LearnFromGuesses(const TrainingSet& data, std::span<const
   const Segmenter segmenter(settings.segmenter());
   ASSIGN_OR_RETURN(std::vector<SegmentedScene> scenes,
                    LoadScenes(data, photos, kSearchSidePx, [&](int, const View& view) {
-                     return SegmentAlone(segmenter, view, kGrabCutRounds);
+                     return SegmentAlone(segmenter, view, kGuessRounds);
                    }));
   for (int i = 0; i < scenes.size(); ++i) {
     SegmentedScene& scene = scenes[i];
@@ -100,7 +101,7 @@ absl::StatusOr<std::vector<SegmentedScene>> LoadScenes(const TrainingSet& data,
                            to_scene);
     if (!masks) return absl::OkStatus();
     scene.foreground = Mask::zeros(scene.pixels.size());
-    return data.ForEachCrop(objects, "", [&](int j, const Crop& crop) {
+    return data.ForEachCropIn(image, objects, [&](int j, const Crop& crop) {
       ASSIGN_OR_RETURN(const Mask mask, masks(objects[j], crop.view));
       scene.foreground |= PlaceMask(mask(crop.view.box), to_scene(crop.to_photo(crop.view.box)),
                                     scene.pixels.size());
@@ -161,6 +162,7 @@ absl::StatusOr<v1::ObjectBoxes> DiscoverBoxes(const TrainingSet& data,
     ASSIGN_OR_RETURN(const Finder finder,
                      LearnFromGuesses(data.WithBoxes(WhereUnboxed(data, boxes)),
                                       from_boxed ? boxed : sample, settings));
+    // With a full sample of true boxes, further rounds would only add guesses.
     if (round == options.discovery_rounds() || boxed.size() == options.max_photos()) {
       return CompleteBoxes(data, finder);
     }

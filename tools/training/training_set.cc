@@ -124,16 +124,22 @@ absl::Status TrainingSet::ForEachCrop(std::span<const int> objects, std::string_
   starts.push_back(objects.size());
   return ParallelTry(starts.size() - 1, threads_, task, [&](int run) {
     return WithPhoto(objects_[objects[starts[run]]].photo, [&](const EncodedImage& image) {
-      std::vector<Box> boxes;
-      for (int i = starts[run]; i < starts[run + 1]; ++i) boxes.push_back(objects_[objects[i]].box);
-      Cropper cropper(image, crop_, std::move(boxes));
-      for (int i = starts[run]; i < starts[run + 1]; ++i) {
-        ASSIGN_OR_RETURN(const Crop crop, cropper.Cut(i - starts[run]));
-        RETURN_IF_ERROR(visit(i, crop));
-      }
-      return absl::OkStatus();
+      return ForEachCropIn(image, objects.subspan(starts[run], starts[run + 1] - starts[run]),
+                           [&](int i, const Crop& crop) { return visit(starts[run] + i, crop); });
     });
   });
+}
+
+absl::Status TrainingSet::ForEachCropIn(const EncodedImage& image, std::span<const int> objects,
+                                        const CropVisitor& visit) const {
+  std::vector<Box> boxes;
+  for (const int object : objects) boxes.push_back(objects_[object].box);
+  Cropper cropper(image, crop_, std::move(boxes));
+  for (int i = 0; i < objects.size(); ++i) {
+    ASSIGN_OR_RETURN(const Crop crop, cropper.Cut(i));
+    RETURN_IF_ERROR(visit(i, crop));
+  }
+  return absl::OkStatus();
 }
 
 }  // namespace symbio

@@ -61,6 +61,9 @@ class TrainingSet {
   // `task`. `objects` must rise, so that each photo is decoded once.
   absl::Status ForEachCrop(std::span<const int> objects, std::string_view task,
                            const CropVisitor& visit) const;
+  // The same on the calling thread, for objects of one photo that is open.
+  absl::Status ForEachCropIn(const EncodedImage& image, std::span<const int> objects,
+                             const CropVisitor& visit) const;
 
  private:
   std::vector<std::string> labels_;

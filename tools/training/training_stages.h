@@ -22,6 +22,7 @@ struct DetectorExamples {
 struct FittedSet {
   TrainingSet set;
   v1::FittedObjects fits;
+  std::string digest;  // Of all that they depend on.
 };
 
 // What the classifier learns from.
