@@ -43,14 +43,15 @@ symbio_library(symbio_process
   PRIVATE symbio_math opencv_core OpenSSL::Crypto)
 
 symbio_library(symbio_server
-  SOURCES server/address.cc server/admin.cc server/call.cc server/channel.cc server/log.cc
-          server/metrics.cc server/model_cache.cc server/replicas.cc server/rpc.cc
+  SOURCES server/address.cc server/admin.cc server/call.cc server/channel.cc
+          server/http_call.cc server/http_server.cc server/http_tls.cc server/log.cc
+          server/metrics.cc server/model_cache.cc server/parsing.cc server/replicas.cc server/rpc.cc
           server/security.cc server/server.cc server/server_flags.cc server/tracing.cc
           server/worker_pool.cc server/worker_service.cc
   PUBLIC prometheus-cpp::core symbio_grpc symbio_model symbio_process symbio_stages
   PRIVATE absl::log_globals absl::log_initialize absl::random_random c-ares::cares
           gRPC::grpc++_reflection httplib::httplib nlohmann_json::nlohmann_json
-          opentelemetry-cpp::otlp_grpc_exporter opentelemetry-cpp::trace)
+          opentelemetry-cpp::otlp_grpc_exporter opentelemetry-cpp::trace re2::re2)
 # Under the sanitizers, GCC warns wrongly about the standard regex that these libraries' headers use.
-set_source_files_properties(server/admin.cc server/tracing.cc
+set_source_files_properties(server/http_server.cc server/tracing.cc
   PROPERTIES COMPILE_OPTIONS -Wno-maybe-uninitialized)

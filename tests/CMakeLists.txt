@@ -42,7 +42,8 @@ function(symbio_pytest name label)
     ENVIRONMENT "PYTHONPATH=${python_folder};SYMBIO_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}"
     SKIP_REGULAR_EXPRESSION "(^|\n)[0-9]+ skipped in")
 endfunction()
-symbio_pytest(EndToEnd.Serving small e2e/test_api.py e2e/test_command.py)
+symbio_pytest(EndToEnd.Serving small e2e/test_api.py e2e/test_command.py e2e/test_http.py
+              e2e/test_kserve.py)
 symbio_pytest(EndToEnd.Training small e2e/test_training.py)
 symbio_pytest(EndToEnd.Evaluation small e2e/test_evaluation.py)
 symbio_pytest(EndToEnd.WithoutBoxes small e2e/test_without_boxes.py e2e/test_extending.py)

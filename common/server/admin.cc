@@ -1,45 +1,32 @@
 #include "common/server/admin.h"
 
-#include <httplib.h>
-
 #include "common/server/log.h"
 #include "common/server/metrics.h"
 
 namespace symbio {
+namespace {
 
-absl::StatusOr<std::shared_ptr<void>> StartAdmin(Address address,
-                                                 std::function<absl::Status()> readiness) {
-  constexpr const char* kText = "text/plain; version=0.0.4; charset=utf-8";
-  const auto http = std::make_shared<httplib::Server>();
-  // A connection holds a thread, so none may linger.
-  http->set_keep_alive_max_count(1);
-  http->set_keep_alive_timeout(1);
-  http->set_read_timeout(1);
-  http->set_write_timeout(1);
-  http->set_payload_max_length(0);
-  // The library's default would share the port with another server.
-  http->set_socket_options(
-      [](int socket) { httplib::set_socket_opt(socket, SOL_SOCKET, SO_REUSEADDR, 1); });
-  http->Get("/livez",
-            [](const auto&, httplib::Response& response) { response.set_content("ok\n", kText); });
-  http->Get(
-      "/readyz", [readiness = std::move(readiness)](const auto&, httplib::Response& response) {
-        const absl::Status status = readiness();
-        response.status = status.ok() ? httplib::OK_200 : httplib::ServiceUnavailable_503;
-        response.set_content(absl::StrCat(status.ok() ? "ok" : status.message(), "\n"), kText);
-      });
-  http->Get("/metrics", [](const auto&, httplib::Response& response) {
-    response.set_content(Metrics::Get().Text(), kText);
-  });
+HttpResponse Text(std::string text, int status = 200) {
+  return {status, "text/plain; version=0.0.4; charset=utf-8", std::move(text)};
+}
 
-  const std::string wanted = address.ToString();
-  const bool bound = address.port == 0 ? (address.port = http->bind_to_any_port(address.host)) > 0
-                                       : http->bind_to_port(address.host, address.port);
-  if (!bound) return absl::UnavailableError("cannot open the admin port " + wanted);
-  const auto thread = std::make_shared<std::jthread>([http] { http->listen_after_bind(); });
-  http->wait_until_ready();
-  Log(spdlog::level::info, "admin port on " + address.ToString());
-  return std::shared_ptr<void>(nullptr, [http, thread](void*) { http->stop(); });
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<HttpServer>> StartAdmin(
+    const Address& address, const std::function<absl::Status()>& readiness) {
+  const auto ready = [readiness](HttpRequest&) {
+    const absl::Status status = readiness();
+    return status.ok() ? Text("ok\n") : Text(absl::StrCat(status.message(), "\n"), 503);
+  };
+  const std::vector<HttpRoute> routes = {
+      {"GET", "/livez", [](HttpRequest&) { return Text("ok\n"); }},
+      {"GET", "/readyz", ready},
+      {"GET", "/metrics", [](HttpRequest&) { return Text(Metrics::Get().Text()); }}};
+  ASSIGN_OR_RETURN(auto admin,
+                   About("the admin port",
+                         HttpServer::Start({.address = address, .max_connections = 64}, routes)));
+  Log(spdlog::level::info, "admin port on " + admin->address().ToString());
+  return admin;
 }
 
 }  // namespace symbio

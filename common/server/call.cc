@@ -30,8 +30,9 @@ std::string RequestIdFrom(std::string_view given) {
 spdlog::level::level_enum LevelOf(std::string_view method, const absl::Status& status) {
   if (absl::IsResourceExhausted(status)) return spdlog::level::debug;
   if (absl::IsInternal(status) || absl::IsUnavailable(status)) return spdlog::level::warn;
-  return !status.ok() || method.starts_with("symbio.v1.SymbioService/") ? spdlog::level::info
-                                                                        : spdlog::level::debug;
+  const bool is_public =
+      method.starts_with("symbio.v1.SymbioService/") || method.starts_with("inference.");
+  return !status.ok() || is_public ? spdlog::level::info : spdlog::level::debug;
 }
 
 }  // namespace
@@ -46,35 +47,48 @@ absl::Status FromGrpc(const grpc::Status& status) {
 }
 
 Call::Call(grpc::CallbackServerContext& context, std::string_view method)
-    : context_(context),
+    : grpc_(&context),
+      method_(method),
+      request_id_(RequestIdFrom(Header(kRequestId))),
+      span_(method, Header(kTraceparent)) {}
+
+Call::Call(const HttpRequest& request, std::string_view method)
+    : http_(&request),
       method_(method),
       request_id_(RequestIdFrom(Header(kRequestId))),
       span_(method, Header(kTraceparent)) {}
 
 Call::Call(const Call& stream, std::string_view method)
-    : context_(stream.context_),
+    : grpc_(stream.grpc_),
       method_(method),
       request_id_(stream.request_id_),
       span_(method, stream.span_.Traceparent()) {}
 
 std::string_view Call::Header(std::string_view name) const {
-  const auto found = context_.client_metadata().find({name.data(), name.size()});
-  return found == context_.client_metadata().end()
+  if (http_ != nullptr) return http_->Header(name);
+  const auto found = grpc_->client_metadata().find({name.data(), name.size()});
+  return found == grpc_->client_metadata().end()
              ? ""
              : std::string_view(found->second.data(), found->second.size());
+}
+
+std::chrono::system_clock::time_point Call::deadline() const {
+  return http_ != nullptr ? std::chrono::system_clock::time_point::max() : grpc_->deadline();
 }
 
 absl::Status Call::Wanted() const {
   if (std::chrono::system_clock::now() >= deadline())
     return absl::DeadlineExceededError("the call has expired");
-  return context_.IsCancelled() ? absl::CancelledError("the call was cancelled") : absl::OkStatus();
+  const bool cancelled = http_ != nullptr ? http_->Abandoned() : grpc_->IsCancelled();
+  return cancelled ? absl::CancelledError("the call was cancelled") : absl::OkStatus();
 }
 
 std::unique_ptr<grpc::ClientContext> Call::NewClientContext(std::chrono::milliseconds limit) const {
   std::unique_ptr<grpc::ClientContext> context =
-      grpc::ClientContext::FromCallbackServerContext(context_);
-  context->set_deadline(std::chrono::system_clock::now() +
-                        limit);  // gRPC takes the earlier of the two.
+      http_ != nullptr ? std::make_unique<grpc::ClientContext>()
+                       : grpc::ClientContext::FromCallbackServerContext(*grpc_);
+  // gRPC takes the earlier of the two.
+  context->set_deadline(std::chrono::system_clock::now() + limit);
   context->AddMetadata(kRequestId, request_id_);
   if (const std::string parent = span_.Traceparent(); !parent.empty())
     context->AddMetadata(kTraceparent, parent);
@@ -99,6 +113,15 @@ void Call::End(const absl::Status& status) {
        {"model", model_},
        {"error", status.message().substr(0, kMaxMessageBytes)}});
   span_.End(status, request_id_);
+}
+
+grpc::Status Call::Conclude(const absl::Status& status) {
+  grpc_->AddTrailingMetadata(kRequestId, request_id_);
+  // gRPC's clients heed this when they retry. Its own refusal of a huge message has none.
+  if (absl::IsResourceExhausted(status))
+    grpc_->AddTrailingMetadata("grpc-retry-pushback-ms", "250");
+  End(status);
+  return ToGrpc(status);
 }
 
 }  // namespace symbio

@@ -9,6 +9,7 @@
 #include <string_view>
 
 #include "common/base/status.h"
+#include "common/server/http_server.h"
 #include "common/server/tracing.h"
 
 namespace symbio {
@@ -22,6 +23,8 @@ class Call {
  public:
   // `method` is the full name, as in "symbio.v1.SymbioService/Classify".
   Call(grpc::CallbackServerContext& context, std::string_view method);
+  // It has no deadline, and is cancelled when its caller hangs up.
+  Call(const HttpRequest& request, std::string_view method);
 
   // One item of a stream, with the stream's request id, and under its span.
   Call(const Call& stream, std::string_view method);
@@ -29,7 +32,7 @@ class Call {
   // Empty if the caller did not send it.
   std::string_view Header(std::string_view name) const;
   const std::string& request_id() const { return request_id_; }
-  std::chrono::system_clock::time_point deadline() const { return context_.deadline(); }
+  std::chrono::system_clock::time_point deadline() const;
 
   // Fails once the caller has cancelled or the deadline has passed.
   absl::Status Wanted() const;
@@ -44,8 +47,13 @@ class Call {
   // Counts, logs and traces the outcome. Call it once, before the context ends.
   void End(const absl::Status& status);
 
+  // Ends a gRPC call, and returns what to tell gRPC.
+  grpc::Status Conclude(const absl::Status& status);
+
  private:
-  grpc::CallbackServerContext& context_;
+  // One of these is set.
+  grpc::CallbackServerContext* grpc_ = nullptr;
+  const HttpRequest* http_ = nullptr;
   std::string_view method_;
   std::string request_id_;
   Span span_;

@@ -1,6 +1,8 @@
 // Runs handlers on a worker pool behind gRPC's callback API.
 #pragma once
 
+#include <google/protobuf/message.h>
+#include <grpcpp/support/byte_buffer.h>
 #include <grpcpp/support/server_callback.h>
 
 #include <functional>
@@ -13,10 +15,14 @@ namespace symbio {
 
 // Calls `handler` if the call is still wanted. An exception from a library fails the call and not
 // the process.
-absl::Status RunHandler(const Call& call, const std::function<absl::Status()>& handler);
+template <typename Handler>
+auto RunHandler(const Call& call, const Handler& handler) -> decltype(handler()) {
+  RETURN_IF_ERROR(call.Wanted());
+  return Guarded(handler);
+}
 
-// Ends `call` with `status`, and returns what to tell gRPC.
-grpc::Status Conclude(Call& call, grpc::CallbackServerContext& context, const absl::Status& status);
+inline int64_t SizeOf(const grpc::ByteBuffer& bytes) { return bytes.Length(); }
+inline int64_t SizeOf(const google::protobuf::Message& message) { return message.ByteSizeLong(); }
 
 struct UnaryHandler {
   std::string_view method;
@@ -37,7 +43,7 @@ template <typename Request, typename Response>
 class LockstepStream : public grpc::ServerBidiReactor<Request, Response> {
  public:
   LockstepStream(grpc::CallbackServerContext* context, std::string_view method, WorkerPool& pool)
-      : context_(*context), call_(*context, method), pool_(pool) {}
+      : call_(*context, method), pool_(pool) {}
 
   // Ends the stream unread unless `admitted` is OK.
   LockstepStream* Start(const absl::Status& admitted = absl::OkStatus()) {
@@ -64,7 +70,7 @@ class LockstepStream : public grpc::ServerBidiReactor<Request, Response> {
   bool answering_last() const { return last_; }
 
  private:
-  void End(const absl::Status& status) { this->Finish(Conclude(call_, context_, status)); }
+  void End(const absl::Status& status) { this->Finish(call_.Conclude(status)); }
 
   void ReadNext() {
     const std::scoped_lock lock(mutex_);
@@ -75,8 +81,8 @@ class LockstepStream : public grpc::ServerBidiReactor<Request, Response> {
   void OnReadDone(bool ok) override {
     if (const std::scoped_lock lock(mutex_); !std::exchange(reading_, false)) return;
     if (!ok) return End(call_.Wanted());
-    const absl::Status queued = pool_.Submit(
-        {[this] { Answer(); }, PriorityOfNext(), static_cast<int64_t>(request_.ByteSizeLong())});
+    const absl::Status queued =
+        pool_.Submit({[this] { Answer(); }, PriorityOfNext(), SizeOf(request_)});
     if (!queued.ok()) End(queued);
   }
 
@@ -85,7 +91,7 @@ class LockstepStream : public grpc::ServerBidiReactor<Request, Response> {
     const absl::Status status = RunHandler(call_, [&] { return Handle(request_, response_); });
     Request().Swap(&request_);  // A stream that then idles should not hold it.
     if (!status.ok()) return End(status);
-    last_ ? this->StartWriteAndFinish(&response_, {}, Conclude(call_, context_, status))
+    last_ ? this->StartWriteAndFinish(&response_, {}, call_.Conclude(status))
           : this->StartWrite(&response_);
   }
 
@@ -95,7 +101,6 @@ class LockstepStream : public grpc::ServerBidiReactor<Request, Response> {
 
   void OnDone() override { delete this; }
 
-  grpc::CallbackServerContext& context_;
   Call call_;
   WorkerPool& pool_;
   Request request_;

@@ -30,6 +30,16 @@ constexpr int64_t kLeastMessageBytes = 8 << 20;
 
 std::atomic<int> stop_signal = 0;
 
+// Twice the limit on an image, so that nearly every oversize one gets the API's own error.
+int64_t MaxMessageBytes() {
+  return std::max(2 * Limits::Get().request_bytes(), kLeastMessageBytes);
+}
+
+// Bounds the requests that are still arriving, which no queue holds yet.
+int64_t ArrivingBytes(const ServerFlags& flags) {
+  return (int64_t{2} * flags.queue.megabytes << 20) + 4 * MaxMessageBytes();
+}
+
 void Configure(const ServerFlags& flags, grpc::ServerBuilder& builder) {
   for (const auto& [name, value] : LeanTransport()) builder.AddChannelArgument(name, value);
   // Otherwise a second server on this port would start, and take half of the first one's calls.
@@ -42,26 +52,55 @@ void Configure(const ServerFlags& flags, grpc::ServerBuilder& builder) {
     builder.AddChannelArgument(GRPC_ARG_MAX_CONNECTION_AGE_MS,
                                static_cast<int>(1000 * flags.max_connection_age_seconds));
   }
-  // Twice the limit on an image, so that nearly every oversize one gets the API's own error.
-  const int message_bytes = std::max(2 * Limits::Get().request_bytes(), kLeastMessageBytes);
-  builder.SetMaxReceiveMessageSize(message_bytes);
-  // Bounds the requests that are still arriving, which no queue holds yet.
-  builder.SetResourceQuota(grpc::ResourceQuota().Resize((size_t{2} * flags.queue.megabytes << 20) +
-                                                        size_t{4} * message_bytes));
+  builder.SetMaxReceiveMessageSize(MaxMessageBytes());
+  builder.SetResourceQuota(grpc::ResourceQuota().Resize(ArrivingBytes(flags)));
+}
+
+bool OnlyLoopbackMayCall(const ServerFlags& flags) {
+  return flags.tls.authority.empty() && flags.token_file.empty() && !flags.allow_unauthenticated;
+}
+
+absl::Status CheckGuarded(const ServerFlags& flags, const std::string& listen) {
+  ASSIGN_OR_RETURN(const Address address, ParseAddress(listen));
+  if (address.IsLoopback() || !OnlyLoopbackMayCall(flags)) return absl::OkStatus();
+  return UsageError(
+      InvalidArgument("anyone who can reach ", listen,
+                      " could call; require certificates (--tls-ca) or, on the public API, "
+                      "tokens (--token-file), or pass --allow-unauthenticated"));
+}
+
+// Shown at every level, since scripts wait for it.
+void Announce(const ServerFlags& flags, const std::string& news) {
+  Log(std::max(spdlog::level::info, spdlog::level::from_str(flags.log_level)), news,
+      {{"threads", flags.threads}});
+}
+
+absl::StatusOr<std::unique_ptr<HttpServer>> StartHttp(const ServerFlags& flags,
+                                                      const std::vector<HttpRoute>& routes) {
+  if (flags.http.empty()) return nullptr;
+  ASSIGN_OR_RETURN(const Address address, ParseAddress(flags.http));
+  const HttpOptions options{
+      .address = address,
+      .tls = flags.tls,
+      .keep_alive_seconds = 65,  // Past the minute for which most proxies keep a connection.
+      .body_budget = ArrivingBytes(flags),
+      .loopback_hosts_only = OnlyLoopbackMayCall(flags),
+      .headers = {{"Cache-Control", "no-store"},
+                  {"Content-Security-Policy",
+                   "default-src 'self'; img-src 'self' blob: data:; frame-ancestors 'none'"},
+                  {"X-Content-Type-Options", "nosniff"}}};
+  ASSIGN_OR_RETURN(auto http, About("--http", HttpServer::Start(options, routes)));
+  Announce(flags, absl::StrCat("web page and HTTP API at ", flags.tls.empty() ? "http" : "https",
+                               "://", http->address().ToString(), "/"));
+  return http;
 }
 
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<Server>> Server::Start(const std::string& name,
                                                       const ServerFlags& flags) {
-  ASSIGN_OR_RETURN(const Address address, ParseAddress(flags.listen));
-  if (!address.IsLoopback() && flags.tls.authority.empty() && flags.token_file.empty() &&
-      !flags.allow_unauthenticated) {
-    return UsageError(
-        InvalidArgument("anyone who can reach ", flags.listen,
-                        " could call; require certificates (--tls-ca) or, on the public API, "
-                        "tokens (--token-file), or pass --allow-unauthenticated"));
-  }
+  RETURN_IF_ERROR(CheckGuarded(flags, flags.listen));
+  if (!flags.http.empty()) RETURN_IF_ERROR(CheckGuarded(flags, flags.http));
   for (const int number : {SIGINT, SIGTERM})
     std::signal(number, [](int received) { stop_signal = received; });
   StartLog(name, spdlog::level::from_str(flags.log_level));
@@ -92,6 +131,7 @@ bool Server::SetReadiness(const absl::Status& readiness) {
 }
 
 absl::Status Server::Run(const Hooks& hooks) {
+  ASSIGN_OR_RETURN(auto http, StartHttp(flags_, hooks.routes));
   grpc::EnableDefaultHealthCheckService(true);
   grpc::health::v1::HealthCheckRequest::descriptor();  // Links the schema, for reflection.
   grpc::reflection::InitProtoReflectionServerBuilderPlugin();
@@ -104,26 +144,27 @@ absl::Status Server::Run(const Hooks& hooks) {
   if (server == nullptr) return absl::UnavailableError("cannot listen on " + flags_.listen);
 
   grpc::HealthCheckServiceInterface& health = *server->GetHealthCheckService();
-  const auto announce = [&](const absl::Status& readiness) {
+  const auto publish = [&](const absl::Status& readiness) {
     if (!SetReadiness(readiness)) return;
     for (const std::string& name : {std::string(), std::string("readiness"), hooks.health_name})
       health.SetServingStatus(name, readiness.ok());
   };
   health.SetServingStatus("liveness", true);
-  announce(hooks.readiness());
-  // Shown at every level, since scripts wait for it.
-  Log(std::max(spdlog::level::info, spdlog::level::from_str(flags_.log_level)),
-      "listening on " + address.ToString(), {{"threads", flags_.threads}});
-  for (; stop_signal == 0; std::this_thread::sleep_for(kTick)) announce(hooks.readiness());
+  publish(hooks.readiness());
+  Announce(flags_, "listening on " + address.ToString());
+  for (; stop_signal == 0; std::this_thread::sleep_for(kTick)) publish(hooks.readiness());
 
-  announce(absl::UnavailableError("stopping"));
+  publish(absl::UnavailableError("stopping"));
   const auto drained = std::chrono::steady_clock::now() + Seconds(flags_.drain_seconds);
   while (stop_signal == SIGTERM && std::chrono::steady_clock::now() < drained)
     std::this_thread::sleep_for(kTick);
   if (hooks.close_streams) hooks.close_streams();
-  server->Shutdown(
+  const auto deadline =
       std::chrono::system_clock::now() +
-      std::chrono::duration_cast<std::chrono::microseconds>(Seconds(flags_.grace_seconds)));
+      std::chrono::duration_cast<std::chrono::microseconds>(Seconds(flags_.grace_seconds));
+  if (http != nullptr) http->Stop(deadline);
+  server->Shutdown(deadline);
+  http = nullptr;
   Log(spdlog::level::info, "stopped");
   return absl::OkStatus();
 }

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "common/server/http_server.h"
 #include "common/server/server_flags.h"
 
 namespace grpc {
@@ -26,6 +27,8 @@ class Server {
     std::function<absl::Status()> readiness;
     // Called once draining is over, to end streams that would otherwise never end. Optional.
     std::function<void()> close_streams;
+    // Served if the flags give an HTTP address.
+    std::vector<HttpRoute> routes;
   };
 
   // Checks the flags, then starts the log, the traces and the admin port, so that the process is
@@ -38,10 +41,12 @@ class Server {
   // SIGINT skips the drain time.
   absl::Status Run(const Hooks& hooks);
 
+  // The hooks' answer, unless the server is starting or stopping. Thread-safe.
+  absl::Status Readiness() const;
+
  private:
   explicit Server(ServerFlags flags) : flags_(std::move(flags)) {}
 
-  absl::Status Readiness() const;
   // Returns whether it changed.
   bool SetReadiness(const absl::Status& readiness);
 
@@ -50,7 +55,7 @@ class Server {
   mutable std::mutex mutex_;
   absl::Status readiness_ = absl::UnavailableError("starting");
   std::shared_ptr<void> tracing_;
-  std::shared_ptr<void> admin_;
+  std::unique_ptr<HttpServer> admin_;
 };
 
 }  // namespace symbio

@@ -6,6 +6,18 @@
 #include "common/server/process.h"
 
 namespace symbio {
+namespace {
+
+std::string AddressFault(const std::string& text) {
+  return std::string(ParseAddress(text).status().message());
+}
+
+}  // namespace
+
+CLI::Option* AddAddressFlag(CLI::App& app, const std::string& name, std::string& address,
+                            const std::string& help) {
+  return app.add_option(name, address, help)->type_name("HOST:PORT")->check(AddressFault);
+}
 
 void AddTlsFlags(CLI::App& app, const std::string& prefix, const std::string& purpose,
                  TlsFiles& files) {
@@ -19,22 +31,15 @@ void AddTlsFlags(CLI::App& app, const std::string& prefix, const std::string& pu
 
 void AddServerFlags(CLI::App& app, ServerFlags& flags) {
   constexpr double kDaySeconds = 86400;
-  const auto is_address = [](const std::string& text) {
-    return std::string(ParseAddress(text).status().message());
-  };
   ReadFlagsFromEnvironment(app);
   app.option_defaults()->always_capture_default();
   app.add_option("--models", flags.models, "The folder of models, as NAME/VERSION/")
       ->type_name("DIR")
       ->required(flags.models.empty());
-  app.add_option("--listen", flags.listen, "Where to serve gRPC; port 0 takes any free one")
-      ->type_name("HOST:PORT")
-      ->check(is_address)
+  AddAddressFlag(app, "--listen", flags.listen, "Where to serve gRPC; port 0 takes any free one")
       ->required(flags.listen.empty());
-  app.add_option("--admin", flags.admin,
-                 "Where to serve /livez, /readyz and /metrics, in plain HTTP")
-      ->type_name("HOST:PORT")
-      ->check(is_address);
+  AddAddressFlag(app, "--admin", flags.admin,
+                 "Where to serve /livez, /readyz and /metrics, in plain HTTP");
   AddThreadsFlag(app, flags.threads);
   app.add_option("--queue-size", flags.queue.tasks, "The most requests that may wait")
       ->check(Between(1, 1e6));
@@ -59,9 +64,9 @@ void AddServerFlags(CLI::App& app, ServerFlags& flags) {
   app.add_option("--otlp-endpoint", flags.otlp_endpoint,
                  "Sends traces here by OTLP/gRPC, as in http://collector:4317")
       ->type_name("URL")
-      ->check([=](const std::string& url) {
+      ->check([](const std::string& url) {
         const bool has_scheme = url.starts_with("http://") || url.starts_with("https://");
-        return has_scheme ? is_address(url.substr(url.find("//") + 2))
+        return has_scheme ? AddressFault(url.substr(url.find("//") + 2))
                           : "expected http://HOST:PORT or https://HOST:PORT";
       });
   app.add_option("--trace-share", flags.trace_share,

@@ -7,7 +7,8 @@
 
 namespace CLI {
 class App;
-}
+class Option;
+}  // namespace CLI
 
 namespace symbio {
 
@@ -32,7 +33,10 @@ struct ServerFlags {
   int threads = 1;
   QueueLimits queue;
   TlsFiles tls;
-  Path token_file;  // The public API alone has this flag.
+  // The public API alone has these two.
+  std::string http;
+  Path token_file;
+
   bool allow_unauthenticated = false;
   double drain_seconds = 2;
   double grace_seconds = 20;
@@ -41,6 +45,10 @@ struct ServerFlags {
   std::string otlp_endpoint;
   double trace_share = 0.01;
 };
+
+// Adds a flag that takes HOST:PORT.
+CLI::Option* AddAddressFlag(CLI::App& app, const std::string& name, std::string& address,
+                            const std::string& help);
 
 // `models` and `listen` are required unless they have a value.
 void AddServerFlags(CLI::App& app, ServerFlags& flags);

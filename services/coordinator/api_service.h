@@ -17,8 +17,8 @@ struct ApiFlags {
 
 void AddApiFlags(CLI::App& app, ApiFlags& flags);
 
-// Serves symbio.v1.SymbioService until the process is told to stop, working on up to `images`
-// images at once.
+// Serves the public API, in each of its protocols, until the process is told to stop, working on up
+// to `images` images at once.
 absl::Status ServeApi(Server& server, const ApiFlags& flags, Backend& backend, int images);
 
 }  // namespace symbio

@@ -29,7 +29,7 @@ def photo(creatures):
 
 @pytest.fixture(scope="session")
 def fleet(model):
-    with servers.fleet(model.parent) as server:
+    with servers.fleet(model.parent, "--http=127.0.0.1:0") as server:
         yield server
         assert len(server.programs()) == 5, server.log()
 

@@ -57,6 +57,8 @@ class Server:
                 raise RuntimeError(f"{command} did not start:\n{self.log()}")
             time.sleep(0.01)
         self.address = found[1]
+        found = re.search(r"HTTP API at https?://([^/]+)/", self.log())
+        self.http = found and found[1]
         self.channel = grpc.insecure_channel(self.address, DIRECT)
         self.stub = SymbioServiceStub(self.channel)
 

@@ -33,6 +33,8 @@ Action DefineServe(CLI::App& command) {
                   absl::StrCat(kModelHelp, " (default: birds-200, unless ./models has any)"))
       ->type_name("MODEL");
   AddApiFlags(command, *flags);
+  command.get_option("--http")->description(
+      "Where to serve HTTP and the web page (default: 127.0.0.1:50080, unless --listen is given)");
   return [flags, &command] {
     const size_t from_variable = std::getenv("SYMBIO_MODELS") == nullptr ? 0 : 1;
     if (!flags->model.empty() && command.count("--models") > from_variable)
@@ -41,6 +43,9 @@ Action DefineServe(CLI::App& command) {
         ListModels(flags->server.models).value_or(ModelFolders()).empty()) {
       flags->model = ShippedModel();
     }
+    // A server that is given its own gRPC port may be one of several.
+    if (command.count("--listen") == 0 && flags->server.http.empty())
+      flags->server.http = "127.0.0.1:50080";
     return Run(*flags);
   };
 }

@@ -21,11 +21,11 @@ groups:
         expr: |
           (
             sum by (job) (rate(symbio_calls_total{
-              job="symbio", method=~"Classify|ClassifyStream.image",
+              job="symbio", method=~"Classify|ClassifyStream.image|ModelInfer",
               code=~"INTERNAL|UNAVAILABLE|UNKNOWN|DATA_LOSS|FAILED_PRECONDITION"}[5m]))
             or 0 * count by (job) (up{job="symbio"})
           ) / sum by (job) (rate(symbio_calls_total{
-            job="symbio", method=~"Classify|ClassifyStream.image"}[5m])) > 0.01
+            job="symbio", method=~"Classify|ClassifyStream.image|ModelInfer"}[5m])) > 0.01
         for: 5m
         labels: {severity: critical}
         annotations:
@@ -35,11 +35,11 @@ groups:
         expr: |
           (
             sum by (job) (rate(symbio_calls_total{
-              job="symbio", method=~"Classify|ClassifyStream.image",
+              job="symbio", method=~"Classify|ClassifyStream.image|ModelInfer",
               code=~"RESOURCE_EXHAUSTED|DEADLINE_EXCEEDED"}[5m]))
             or 0 * count by (job) (up{job="symbio"})
           ) / sum by (job) (rate(symbio_calls_total{
-            job="symbio", method=~"Classify|ClassifyStream.image"}[5m])) > 0.01
+            job="symbio", method=~"Classify|ClassifyStream.image|ModelInfer"}[5m])) > 0.01
         for: 10m
         labels: {severity: warning}
         annotations:
@@ -49,7 +49,7 @@ groups:
       - alert: SymbioSlow
         expr: |
           histogram_quantile(0.99, sum by (job, le) (
-            rate(symbio_call_seconds_bucket{job="symbio", method="Classify"}[5m]))) > 1
+            rate(symbio_call_seconds_bucket{job="symbio", method=~"Classify|ModelInfer"}[5m]))) > 1
         for: 10m
         labels: {severity: warning}
         annotations:
