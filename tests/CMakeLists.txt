@@ -24,14 +24,23 @@ symbio_program(symbio-bench
   SOURCES bench/chain.cc bench/main.cc bench/measure.cc bench/stage_times.cc
   LIBRARIES opencv_imgcodecs symbio_datasets symbio_local symbio_process symbio_vlfeat)
 
-# The end-to-end tests and the benchmark call the servers through gRPC's Python client.
+# The tests, the benchmark and mypy share one Python package: links to the client's files, beside
+# the code generated for every proto.
 set(python_folder ${PROJECT_BINARY_DIR}/python)
 file(GLOB protos CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/proto/symbio/v1/*.proto)
-file(MAKE_DIRECTORY ${python_folder})
+set(client_folder ${PROJECT_SOURCE_DIR}/tools/python)
+file(GLOB_RECURSE client_files CONFIGURE_DEPENDS RELATIVE ${client_folder}
+  ${client_folder}/symbio/*.py ${client_folder}/symbio/py.typed)
+file(GLOB old_links ${python_folder}/symbio/*.py)
+file(REMOVE ${python_folder}/symbio/py.typed ${old_links})
+file(MAKE_DIRECTORY ${python_folder}/symbio/v1)
+foreach(name IN LISTS client_files)
+  file(CREATE_LINK ${client_folder}/${name} ${python_folder}/${name} SYMBOLIC)
+endforeach()
 add_custom_command(OUTPUT ${python_folder}/symbio/v1/symbio_service_pb2_grpc.py DEPENDS ${protos}
   COMMAND protobuf::protoc -I${PROJECT_SOURCE_DIR}/proto --python_out=${python_folder}
-          --grpc_out=${python_folder} --plugin=protoc-gen-grpc=$<TARGET_FILE:gRPC::grpc_python_plugin>
-          ${protos})
+          --pyi_out=${python_folder} --grpc_out=${python_folder}
+          --plugin=protoc-gen-grpc=$<TARGET_FILE:gRPC::grpc_python_plugin> ${protos})
 add_custom_target(symbio_python ALL DEPENDS ${python_folder}/symbio/v1/symbio_service_pb2_grpc.py)
 
 # symbio_pytest(name LABEL PATH...). Tests labelled "small" also run under the sanitizers.
@@ -48,6 +57,10 @@ symbio_pytest(EndToEnd.Evaluation small e2e/test_evaluation.py)
 symbio_pytest(EndToEnd.WithoutBoxes small e2e/test_without_boxes.py e2e/test_extending.py)
 symbio_pytest(EndToEnd.Demo full-size e2e/test_demo.py e2e/test_shipped_model.py)
 symbio_pytest(EndToEnd.RealPhotos full-size e2e/test_real_photos.py)
+symbio_pytest(Python.Client full-size python/test_client.py python/test_failures.py
+  python/test_pillow.py python/test_streams.py)
+symbio_pytest(Python.Package full-size python/test_package.py)
+symbio_pytest(Python.Spark full-size python/test_manual.py python/test_spark.py)
 symbio_pytest(Deployment full-size deploy)
 symbio_pytest(Fleet.Short small fleet)
 symbio_pytest(Fleet.Long long fleet)

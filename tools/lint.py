@@ -77,6 +77,8 @@ def main() -> int:
     fix = parser.parse_args().fix
     os.chdir(ROOT)
     python = files("*.py") + scripts("python3")
+    # The client is checked where the build joins it to its generated code.
+    typed = [file for file in python if not file.startswith(("tests/", "tools/python/symbio/"))]
     results = [
         passes(
             "clang-format",
@@ -85,7 +87,7 @@ def main() -> int:
         ),
         passes("ruff", "check", *(["--fix"] if fix else []), *python),
         passes("ruff", "format", *([] if fix else ["--diff"]), *python),
-        passes("mypy", *(file for file in python if not file.startswith("tests/"))),
+        passes("mypy", *typed, str(BUILD / "python" / "symbio")),
         passes("shellcheck", *scripts("sh")),
     ]
     PASSED.mkdir(exist_ok=True)

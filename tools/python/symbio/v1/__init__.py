@@ -1,0 +1,1 @@
+"""Messages and stubs, which the build generates from proto/."""
