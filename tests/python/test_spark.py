@@ -105,18 +105,23 @@ def test_both_executors_work_through_an_outage_with_one_model(spark, scripted):
 
 
 @pytest.mark.parametrize(
-    ("step", "cause"),
+    ("step", "timeout", "cause"),
     [
-        (refuse(StatusCode.UNAVAILABLE), "UnavailableError|DeadlineError"),
-        (refuse(StatusCode.INTERNAL), "ServerError"),
-        (lambda request, _: echo(request, digest="second"), "digest is second, not first"),
+        (refuse(StatusCode.UNAVAILABLE), 3, "UnavailableError|DeadlineError"),
+        (refuse(StatusCode.INTERNAL), 120, "ServerError"),
+        (lambda request, _: echo(request, digest="second"), 120, "digest is second, not first"),
     ],
 )
-def test_what_is_not_the_photos_fault_fails_the_task(spark, scripted, step, cause):
-    scored = symbio.spark.classify(numbers(spark, 3), scripted.address, timeout=2)
+def test_what_is_not_the_photos_fault_fails_the_task(spark, scripted, step, timeout, cause):
+    scored = symbio.spark.classify(numbers(spark, 3), scripted.address, timeout=timeout)
     scripted.default = step
     with pytest.raises(PythonException, match=cause):
         scored.collect()
+
+
+def test_a_task_that_is_cut_short_leaves_the_workers_sound(spark, scripted):
+    assert len(symbio.spark.classify(numbers(spark, 10**7), scripted.address).take(2)) == 2
+    assert symbio.spark.classify(numbers(spark, 3, 5), scripted.address).count() == 3
 
 
 def test_mistakes_are_named_on_the_driver(spark, server):
