@@ -5,6 +5,7 @@ import io
 import math
 import pickle
 import random
+from collections.abc import MutableSequence
 
 import numpy as np
 import pytest
@@ -22,6 +23,7 @@ def assert_same(value, message):
     """Every field of `message` is in `value`, under its name."""
     for field in message.DESCRIPTOR.fields:
         have, want = getattr(value, field.name), getattr(message, field.name)
+        repeated = isinstance(want, MutableSequence)
         if field.name == "signature":
             assert {name: block.tolist() for name, block in have.items()} == {
                 block.name: list(block.values) for block in want
@@ -29,10 +31,10 @@ def assert_same(value, message):
         elif field.enum_type:
             assert api.BoxSource.Name(want) == f"BOX_SOURCE_{have.upper()}"
         elif field.message_type:
-            for pair in zip(have, want, strict=True) if field.is_repeated else [(have, want)]:
+            for pair in zip(have, want, strict=True) if repeated else [(have, want)]:
                 assert_same(*pair)
         else:
-            assert have == (tuple(want) if field.is_repeated else want)
+            assert have == (tuple(want) if repeated else want)
 
 
 def test_every_field_goes_and_comes_as_through_the_stub(client, server, photo):
@@ -147,8 +149,9 @@ def test_a_mask_is_pasted_as_by_a_slow_reference(seed):
         across, down = (x + 0.5 - box.x) / box.width, (y + 0.5 - box.y) / box.height
         if 0 <= across < 1 and 0 <= down < 1:
             expected[y, x] = cells[int(down * mask.height), int(across * mask.width)]
-    np.testing.assert_array_equal(mask.grid(), cells, strict=True)
-    np.testing.assert_array_equal(mask.pasted(), expected, strict=True)
+    assert np.array_equal(mask.grid(), cells)
+    assert np.array_equal(mask.pasted(), expected)
+    assert mask.grid().dtype == mask.pasted().dtype == bool
 
 
 def test_a_proxy_in_the_environment_is_ignored(connect, scripted, server, monkeypatch):
