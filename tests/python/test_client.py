@@ -185,6 +185,8 @@ def test_tokens_and_certificates(connect, photo, tmp_path):
                 connect(server.address, token="secret", tls=tls, timeout=0.3).list_models()
     assert "PRIVATE" not in repr(mutual)
     with servers.serve("--model", MODEL, *tls_flags(own, parts=("cert", "key"))) as server:
-        assert connect(server.address, tls=symbio.Tls(own / "ca")).list_models()
+        for line_end in (b"\n", b"\r\n", b"\r"):
+            ca = b"\xef\xbb\xbf" + (own / "ca").read_bytes().replace(b"\n", line_end)
+            assert connect(server.address, tls=symbio.Tls(ca)).list_models()
     with pytest.raises(ValueError, match="ca is not in PEM"):
         symbio.Client(tls=symbio.Tls(tokens))

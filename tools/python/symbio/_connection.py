@@ -55,11 +55,11 @@ def _read_pem(name: str, source: Pem | None) -> bytes | None:
     if source is None:
         return None
     if isinstance(source, str) and "-----BEGIN " in source:
-        return source.encode()  # Taken for a path, a key would be quoted in the error.
+        source = source.encode()  # Taken for a path, a key would be quoted in the error.
     pem = source if isinstance(source, bytes) else Path(source).read_bytes()
     if b"-----BEGIN " not in pem:
         raise ValueError(f"the TLS {name} is not in PEM format")
-    return pem.removeprefix(b"\xef\xbb\xbf")
+    return pem.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
 
 
 def _credentials(tls: Tls) -> grpc.ChannelCredentials:
