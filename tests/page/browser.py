@@ -2,16 +2,15 @@
 
 import base64
 import io
-import json
 import shutil
-from contextlib import closing
-from http.client import HTTPConnection
 from urllib.parse import urlencode
 
 from PIL import Image
 from selenium import webdriver
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.wait import WebDriverWait
+
+from tests.support.web import call
 
 TIMEOUT_S = 120
 DESKTOP = {"width": 1280, "height": 800, "mobile": False}
@@ -45,10 +44,7 @@ def chromium():
 def ask(server, path, **query):
     """The API's own reply about a file."""
     query = urlencode({"extras": "mask,parts,contributions"} | query)
-    with closing(HTTPConnection(server.http, timeout=TIMEOUT_S)) as connection:
-        headers = {"Content-Type": "application/octet-stream"}
-        connection.request("POST", f"/v1/classify?{query}", path.read_bytes(), headers)
-        return json.load(connection.getresponse())
+    return call(server, f"/v1/classify?{query}", path.read_bytes()).json()
 
 
 class Page:

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from tests.page.browser import SIDES, ask
+from tests.support.web import box_text
 
 # For each point of the window, whether it is in the drawn mask and in the veil round it.
 HITS = """
@@ -85,6 +86,6 @@ def check_answer(page, reply, index=0):
 def check_box(page, server, path, box):
     """The page shows `box`, and the answer for it."""
     assert page.box() == box
-    reply = ask(server, path, box=",".join(map(str, box)))
+    reply = ask(server, path, box=box_text(box))
     check_boxes(page, reply, "#box", [reply["objects"][0]["box"]])
     check_answer(page, reply)

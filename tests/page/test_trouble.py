@@ -4,8 +4,6 @@ import hashlib
 import json
 import shutil
 import threading
-from contextlib import closing
-from http.client import HTTPConnection
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
@@ -15,6 +13,7 @@ from selenium.webdriver.support.select import Select
 from tests.page.browser import ask
 from tests.page.checks import check_answer
 from tests.support import servers
+from tests.support.web import box_text, call
 
 MARKUP = "<img src=x onerror=alert(1)><b>&amp;"
 
@@ -42,14 +41,13 @@ class Proxy(BaseHTTPRequestHandler):
         if self.server.fault or not self.path.startswith("/tools/birds/"):
             self.send_error(self.server.fault or 404)
             return
-        with closing(HTTPConnection(self.server.target)) as connection:
-            path = self.path.removeprefix("/tools/birds")
-            connection.request(self.command, path, body, dict(self.headers))
-            reply = connection.getresponse()
-            self.send_response(reply.status)
-            self.send_header("Content-Type", reply.getheader("Content-Type"))
-            self.end_headers()
-            self.wfile.write(reply.read())
+        path = self.path.removeprefix("/tools/birds")
+        reply = call(self.server.target, path, body, self.headers, self.command)
+        self.send_response(reply.status)
+        for name, value in reply.headers.items():
+            self.send_header(name, value)
+        self.end_headers()
+        self.wfile.write(reply.body)
 
     do_GET = do_POST = forward  # noqa: N815
 
@@ -57,7 +55,7 @@ class Proxy(BaseHTTPRequestHandler):
 @pytest.fixture
 def proxy(server):
     with ThreadingHTTPServer(("127.0.0.1", 0), Proxy) as one:
-        one.target, one.fault = server.http, None
+        one.target, one.fault = server, None
         threading.Thread(target=one.serve_forever).start()
         yield one
         one.shutdown()
@@ -136,7 +134,7 @@ def test_it_works_behind_a_proxy_and_outlasts_its_faults(tab, server, proxy, bir
     proxy.fault = None
     tab.find("#retry").click()
     tab.settle()
-    check_answer(tab, ask(server, bird, box=",".join(map(str, tab.box()))))
+    check_answer(tab, ask(server, bird, box=box_text(tab.box())))
 
 
 def test_a_token_is_asked_for_and_kept_in_memory_only(tab, bird, tmp_path):
