@@ -57,6 +57,7 @@ symbio_pytest(EndToEnd.Training small e2e/test_training.py)
 symbio_pytest(EndToEnd.Evaluation small e2e/test_evaluation.py)
 symbio_pytest(EndToEnd.WithoutBoxes small e2e/test_without_boxes.py e2e/test_extending.py)
 symbio_pytest(EndToEnd.Demo full-size e2e/test_demo.py e2e/test_shipped_model.py)
+symbio_pytest(EndToEnd.Interfaces full-size e2e/test_guides.py e2e/test_interfaces.py)
 symbio_pytest(EndToEnd.RealPhotos full-size e2e/test_real_photos.py)
 symbio_pytest(Python.Client full-size python/test_client.py python/test_failures.py
   python/test_pillow.py python/test_streams.py)

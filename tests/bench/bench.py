@@ -12,8 +12,9 @@ import time
 from contextlib import ExitStack
 from pathlib import Path
 from statistics import harmonic_mean, mean
+from unittest.mock import patch
 
-from tests.bench import load, report
+from tests.bench import interfaces, load, report
 from tests.support import servers
 from tests.support.servers import BIN
 
@@ -126,6 +127,9 @@ def parse_options():
     )
     parser.add_argument("--model", type=Path, help="a model's folder, instead of training one")
     parser.add_argument("--photos", type=int, default=100, help="test photos for each slow peer")
+    parser.add_argument(
+        "--only", choices=["peers", "interfaces"], help="one of the two halves of the benchmark"
+    )
     parser.add_argument("--avx2", action="store_true", help="measure again, held to AVX2")
     parser.add_argument(
         "--accuracy", action="store_true", help="also train the paper profile, and evaluate both"
@@ -134,6 +138,19 @@ def parse_options():
         "--scaling", action="store_true", help="also train on 10 times the photos and the classes"
     )
     return parser.parse_args()
+
+
+def compare_with_peers(options, model, training):
+    def measure():
+        return measure_stages(options, model) | measure_servers(options, model.parent)
+
+    runs = {"Measured": measure()}
+    if options.avx2:
+        with patch.dict(os.environ, HELD_TO_AVX2):
+            runs["Held to AVX2"] = measure()
+    report.serving(runs)
+    if training:
+        report.training(training, runs["Measured"])
 
 
 def run(options, work):
@@ -153,18 +170,10 @@ def run(options, work):
     else:
         training = train(options.data, model)
 
-    def measure():
-        return measure_stages(options, model) | measure_servers(options, model.parent)
-
-    runs = {"Measured": measure()}
-    if options.avx2:
-        os.environ.update(HELD_TO_AVX2)
-        runs["Held to AVX2"] = measure()
-        for name in HELD_TO_AVX2:
-            del os.environ[name]
-    report.serving(runs)
-    if training:
-        report.training(training, runs["Measured"])
+    if options.only != "interfaces":
+        compare_with_peers(options, model, training)
+    if options.only != "peers":
+        report.interfaces(interfaces.measure(options.data, model, work))
     if options.accuracy:
         costs = {
             "default": training,

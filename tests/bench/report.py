@@ -105,3 +105,15 @@ def scaling(runs):
         ["Photos", "Classes", "Training", "CPU against the first"],
         [[*size, _cost(run), f"{run['cpu_s'] / base:.1f}x"] for size, run in runs.items()],
     )
+
+
+def interfaces(rates):
+    def cell(rate, name):
+        share = "" if name == "gRPC" else f" ({rate[name] / rate['gRPC']:.0%})"
+        return f"{rate[name]:.1f}{share}"
+
+    names = next(iter(rates.values()))
+    _table(
+        ["Images a second", *rates],
+        [[name, *(cell(rate, name) for rate in rates.values())] for name in names],
+    )
