@@ -8,8 +8,9 @@
 
 namespace symbio {
 
-// What the model's `confidence` weighs.
-std::vector<float> ConfidenceFeatures(std::span<const float> margins, const Evidence& evidence);
+// What the model's `right` weighs, and what its `belongs` does.
+std::vector<float> ScoreFeatures(std::span<const float> margins);
+std::vector<float> FitFeatures(const Evidence& evidence);
 
 // Turns the SVMs' margins into chances.
 class Doubt {
@@ -22,11 +23,17 @@ class Doubt {
   Scores Weigh(std::vector<float> margins, const Evidence& evidence) const;
 
  private:
-  float sharpness_;
-  float found_sharpness_;
+  // What differs between boxes that were given and boxes that were found.
+  struct Source {
+    float sharpness;
+    float min_confidence;
+  };
+
+  Source given_;
+  Source found_;
   float bend_;
-  std::vector<float> confidence_;
-  float min_confidence_;
+  std::vector<float> right_;
+  std::vector<float> belongs_;
 };
 
 }  // namespace symbio

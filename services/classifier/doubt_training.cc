@@ -1,7 +1,6 @@
 #include "services/classifier/doubt_training.h"
 
 #include <algorithm>
-#include <limits>
 
 #include "common/learning/calibration.h"
 #include "common/learning/metrics.h"
@@ -10,10 +9,11 @@
 namespace symbio {
 namespace {
 
-// For each object of a known kind, how many are expected of a kind that the model lacks, and how
-// many things of another base category.
+// For each object of a known kind, how many are expected of a kind that the model lacks; and how
+// many things of another base category, in a box that someone drew and in one that was found.
 constexpr float kStrangerOdds = 0.1F;
-constexpr float kOtherThingOdds = 1;
+constexpr float kOtherThingOdds = 0.1F;
+constexpr float kOtherFoundThingOdds = 1;
 // An answer that is likelier right than wrong is never unknown by default.
 constexpr float kMaxThreshold = 0.5F;
 
@@ -26,32 +26,41 @@ UnseenScores WithBoxes(const UnseenScores& all, bool found) {
 }
 
 // An object with its own label's score hidden stands in for one of a kind that the model lacks.
-// With the part model's score on background too, it stands in for another thing altogether.
-std::vector<float> FitConfidence(const UnseenScores& known, std::span<const float> background) {
+std::vector<float> FitRight(const UnseenScores& known) {
   std::vector<WeightedExample> examples;
-  const auto add = [&](const RowVector& scores, const Evidence& evidence, bool right,
-                       float weight) {
-    examples.push_back({ConfidenceFeatures(Values(scores), evidence), right, weight});
-  };
-  const int count = known.labels.size();
-  for (int i = 0; i < count; ++i) {
-    RowVector scores = known.scores.row(i);
-    add(scores, known.evidence[i], BestClass(known.scores, i) == known.labels[i], 1);
-    scores[known.labels[i]] = std::numeric_limits<float>::lowest();
-    add(scores, known.evidence[i], false, kStrangerOdds);
-    if (background.empty()) continue;
-    add(scores, {background[i % background.size()]}, false, kOtherThingOdds);
+  for (int i = 0; i < known.labels.size(); ++i) {
+    const auto row = Row(known.scores, i);
+    std::vector<float> scores(row.begin(), row.end());
+    examples.push_back({ScoreFeatures(scores), BestClass(known.scores, i) == known.labels[i], 1});
+    scores.erase(scores.begin() + known.labels[i]);
+    examples.push_back({ScoreFeatures(scores), false, kStrangerOdds});
+  }
+  return FitLogistic(examples);
+}
+
+// Background stands in for things of another base category.
+std::vector<float> FitBelongs(std::span<const Evidence> objects,
+                              std::span<const float> background) {
+  if (background.empty()) return {};
+  std::vector<WeightedExample> examples;
+  for (const bool found : {false, true}) {
+    for (int i = 0; i < objects.size(); ++i) {
+      examples.push_back({FitFeatures({objects[i].fit_score, found}), true, 1});
+      examples.push_back({FitFeatures({background[i % background.size()], found}), false,
+                          found ? kOtherFoundThingOdds : kOtherThingOdds});
+    }
   }
   return FitLogistic(examples);
 }
 
 // The confidence that all but `share` of the right answers reach.
-float Threshold(const UnseenScores& known, const Doubt& doubt, float share) {
+float Threshold(const UnseenScores& known, bool found, const Doubt& doubt, float share) {
   std::vector<float> confidences;
   for (int i = 0; i < known.labels.size(); ++i) {
     const auto margins = Row(known.scores, i);
     if (BestClass(known.scores, i) != known.labels[i]) continue;
-    const Scores scores = doubt.Weigh({margins.begin(), margins.end()}, known.evidence[i]);
+    const Scores scores =
+        doubt.Weigh({margins.begin(), margins.end()}, {known.evidence[i].fit_score, found});
     confidences.push_back(scores.confidence);
   }
   if (confidences.empty()) return kMaxThreshold;
@@ -93,12 +102,14 @@ void FitDoubt(const UnseenScores& known, std::span<const float> background, floa
   model.set_bend(FitBend(known.scores, known.labels));
   model.set_sharpness(FitSharpness(given.scores, given.labels, model.bend()));
   model.set_found_sharpness(FitSharpness(found.scores, found.labels, model.bend()));
-  const std::vector<float> confidence = FitConfidence(known, background);
-  model.mutable_confidence()->Assign(confidence.begin(), confidence.end());
+  const std::vector<float> right = FitRight(known);
+  model.mutable_right()->Assign(right.begin(), right.end());
+  const std::vector<float> belongs = FitBelongs(known.evidence, background);
+  model.mutable_belongs()->Assign(belongs.begin(), belongs.end());
   if (unknown_share == 0) return;
   const Doubt doubt(model);
-  model.set_min_confidence(
-      std::min(Threshold(given, doubt, unknown_share), Threshold(found, doubt, unknown_share)));
+  model.set_min_confidence(Threshold(given, false, doubt, unknown_share));
+  model.set_found_min_confidence(Threshold(found, true, doubt, unknown_share));
 }
 
 }  // namespace symbio
