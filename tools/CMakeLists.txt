@@ -45,15 +45,37 @@ symbio_library(symbio_drawing
   SOURCES drawing/answer_picture.cc drawing/model_pictures.cc
   PUBLIC symbio_codec symbio_detector)
 
-symbio_library(symbio_client SOURCES client/client.cc PUBLIC symbio_proto symbio_base PRIVATE symbio_server)
+symbio_library(symbio_client
+  SOURCES client/client.cc client/patient_client.cc
+  PUBLIC symbio_proto symbio_base
+  PRIVATE symbio_server)
+
+pkg_check_modules(archive REQUIRED IMPORTED_TARGET libarchive)
+pkg_check_modules(parquet REQUIRED IMPORTED_TARGET parquet)
+pkg_check_modules(sqlite REQUIRED IMPORTED_TARGET sqlite3)
+symbio_library(symbio_batch
+  SOURCES batch/batch.cc batch/cells.cc batch/disk_map.cc batch/file_kinds.cc batch/folder.cc
+          batch/input.cc batch/ledger.cc batch/manifest.cc batch/ordered_work.cc
+          batch/parquet_file.cc batch/parquet_manifest.cc batch/parquet_output.cc batch/rows.cc
+          batch/scorer.cc batch/shrink.cc batch/signature.cc batch/tar.cc batch/text_manifest.cc
+          batch/text_output.cc batch/workspace.cc
+  PUBLIC symbio_client symbio_codec PkgConfig::parquet
+  PRIVATE symbio_datasets nlohmann_json::nlohmann_json PkgConfig::archive PkgConfig::sqlite re2::re2
+          utf8_range::utf8_validity)
+
+symbio_library(symbio_request_flags
+  SOURCES cli/request_flags.cc
+  PUBLIC symbio_client symbio_process
+  PRIVATE symbio_datasets symbio_local symbio_server)
+symbio_program(symbio-batch SOURCES cli/batch.cc LIBRARIES symbio_batch symbio_request_flags)
 
 symbio_program(symbio
   SOURCES cli/classify.cc cli/eval.cc cli/inspect.cc cli/main.cc cli/serve.cc cli/train.cc
-  LIBRARIES symbio_api symbio_client symbio_drawing symbio_evaluation symbio_training)
+  LIBRARIES symbio_api symbio_drawing symbio_evaluation symbio_request_flags symbio_training)
 target_compile_definitions(symbio PRIVATE SYMBIO_VERSION="${PROJECT_VERSION}")
 
 symbio_library(symbio_creature SOURCES demo/creature.cc PUBLIC symbio_image)
 symbio_program(symbio-creatures SOURCES demo/main.cc LIBRARIES symbio_codec symbio_creature symbio_process)
 
-add_custom_target(programs DEPENDS symbio symbio-creatures symbio-classifier symbio-coordinator
-                                   symbio-detector symbio-encoder symbio-segmenter)
+add_custom_target(programs DEPENDS symbio symbio-batch symbio-creatures symbio-classifier
+                                   symbio-coordinator symbio-detector symbio-encoder symbio-segmenter)

@@ -5,18 +5,15 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_split.h"
-#include "common/base/lines.h"
 #include "common/base/parallel.h"
 #include "common/base/text.h"
 #include "common/image/codec.h"
+#include "common/image/geometry.h"
 #include "common/model/json.h"
 #include "common/server/process.h"
-#include "services/coordinator/pipeline.h"
 #include "tools/cli/commands.h"
-#include "tools/client/client.h"
-#include "tools/datasets/text_table.h"
+#include "tools/cli/request_flags.h"
 #include "tools/drawing/answer_picture.h"
-#include "tools/local/local_model.h"
 
 namespace symbio {
 namespace {
@@ -24,20 +21,12 @@ namespace {
 // Answers are printed in order, after each batch of this many images for each thread.
 constexpr int kImagesPerThread = 16;
 
-struct Flags {
+struct Flags : RequestFlags {
   std::vector<Path> images;
-  Path model;
-  ClientOptions server;
-  std::string name;
   std::vector<std::string> boxes;
   std::vector<std::string> parts;
-  int top_k = 0;
-  std::vector<std::string> labels;
-  Path label_file;
-  std::optional<float> min_confidence;
   bool json = false;
   Path draw;
-  int threads = 1;
 };
 
 absl::StatusOr<std::vector<double>> NumbersOf(std::string_view text, int count,
@@ -52,26 +41,8 @@ absl::StatusOr<std::vector<double>> NumbersOf(std::string_view text, int count,
   return numbers;
 }
 
-absl::Status AddLabels(const Flags& flags, v1::ClassifyRequest& request) {
-  for (const std::string& label : flags.labels) {
-    RETURN_IF_ERROR(About("--label", CheckUtf8(label)));
-    request.add_labels(label);
-  }
-  if (flags.label_file.empty()) return absl::OkStatus();
-  ASSIGN_OR_RETURN(const std::vector<Line> lines, ReadLines(flags.label_file));
-  if (lines.empty()) return InvalidArgument(flags.label_file.string(), ": it lists no label");
-  for (const Line& line : lines) {
-    request.add_labels(Unquote(line.text.substr(0, line.text.find_last_not_of(",;") + 1)));
-  }
-  return absl::OkStatus();
-}
-
 absl::StatusOr<v1::ClassifyRequest> RequestOf(const Flags& flags) {
-  v1::ClassifyRequest request;
-  request.set_model(flags.name);
-  request.set_top_k(flags.top_k);
-  if (flags.min_confidence) request.set_min_confidence(*flags.min_confidence);
-  RETURN_IF_ERROR(AddLabels(flags, request));
+  ASSIGN_OR_RETURN(v1::ClassifyRequest request, flags.Request());
   for (const std::string& text : flags.boxes) {
     ASSIGN_OR_RETURN(const auto box, NumbersOf(text, 4, "--box takes four numbers, X,Y,W,H"));
     ToMessage(Box(box[0], box[1], box[2], box[3]), *request.add_boxes());
@@ -87,15 +58,6 @@ absl::StatusOr<v1::ClassifyRequest> RequestOf(const Flags& flags) {
     position.set_y(part[2]);
   }
   return request;
-}
-
-absl::StatusOr<ClassifyFunction> ClassifierOf(const Flags& flags) {
-  if (!flags.server.target.empty()) return ConnectTo(flags.server);
-  ASSIGN_OR_RETURN(const LocalModel model,
-                   LocalModel::Open(flags.model.empty() ? ShippedModel() : flags.model));
-  return [model](const v1::ClassifyRequest& request) {
-    return Classify(model.version, model.stages, request);
-  };
 }
 
 // Photos in different folders may share a name, and no picture may replace a photo.
@@ -146,7 +108,8 @@ absl::StatusOr<std::string> Answer(const Flags& flags, const ClassifyFunction& c
 
 absl::Status Run(const Flags& flags) {
   ASSIGN_OR_RETURN(const v1::ClassifyRequest request, RequestOf(flags));
-  ASSIGN_OR_RETURN(const ClassifyFunction classify, ClassifierOf(flags));
+  ASSIGN_OR_RETURN(const ClassifyFunction classify,
+                   flags.remote() ? ConnectTo(flags.server) : flags.LoadModel());
   const std::vector<Path> pictures =
       flags.draw.empty() ? std::vector<Path>(flags.images.size()) : PictureFiles(flags);
   const int count = flags.images.size();
@@ -177,23 +140,9 @@ absl::Status Run(const Flags& flags) {
 
 Action DefineClassify(CLI::App& command) {
   const auto flags = std::make_shared<Flags>();
-  command.add_option("IMAGE", flags->images, "JPEG, PNG, WebP, TIFF, GIF or HEIC files")
+  command.add_option("IMAGE", flags->images, "JPEG, PNG, WebP, TIFF, GIF, BMP or HEIC files")
       ->required();
-  CLI::Option* model =
-      command
-          .add_option("--model", flags->model, absl::StrCat(kModelHelp, " (default: birds-200)"))
-          ->type_name("MODEL");
-  CLI::Option* server =
-      command.add_option("--server", flags->server.target, "A coordinator, or symbio serve")
-          ->type_name("HOST:PORT")
-          ->excludes(model);
-  command.add_option("--name", flags->name, "The server's model: NAME, NAME@ALIAS or NAME@VERSION")
-      ->needs(server);
-  AddTlsFlags(command, "tls", "the server", flags->server.tls);
-  command
-      .add_option("--token-file", flags->server.token_file, "Sends the bearer token in this file")
-      ->type_name("FILE")
-      ->needs(server);
+  AddRequestFlags(command, *flags);
   command
       .add_option("--box", flags->boxes,
                   "The object, in pixels from the top left; may be repeated (default: search)")
@@ -202,21 +151,9 @@ Action DefineClassify(CLI::App& command) {
   command.add_option("--part", flags->parts, "Where one of the box's parts is; may be repeated")
       ->type_name("INDEX,X,Y")
       ->allow_extra_args(false);
-  command.add_option("--label", flags->labels, "Answers with these labels only; may be repeated")
-      ->allow_extra_args(false);
-  command.add_option("--labels", flags->label_file, "The same, from a file with a label a line")
-      ->type_name("FILE");
-  command
-      .add_option("--min-confidence", flags->min_confidence,
-                  "An answer of less confidence is unknown (default: the model's threshold)")
-      ->check(Between(0, 1));
-  command.add_option("--top-k", flags->top_k, "Predictions for each object (default: 5)")
-      ->check(CLI::Range(0, 1 << 30));
   command.add_flag("--json", flags->json, "Prints one ClassifyResponse a line");
   command.add_option("--draw", flags->draw, "Writes each photo with its masks and parts here")
       ->type_name("DIR");
-  AddThreadsFlag(command, flags->threads);
-  AddFileLimitFlags(command);
   return [flags] { return Run(*flags); };
 }
 

@@ -14,6 +14,7 @@ Action DefineClassify(CLI::App& command);
 Action DefineServe(CLI::App& command);
 Action DefineInspect(CLI::App& command);
 
+inline constexpr const char* kBatchPurpose = "Score many photos into a file, resumably";
 inline constexpr const char* kModelHelp =
     "A model's folder, for its highest version, or one version's folder";
 

@@ -1,10 +1,17 @@
 #pragma once
 
+#include <chrono>
 #include <functional>
+#include <memory>
 #include <string>
 
 #include "common/server/server_flags.h"
 #include "symbio/v1/symbio_service.pb.h"
+
+namespace grpc {
+class Channel;
+class ClientContext;
+}  // namespace grpc
 
 namespace symbio {
 
@@ -16,6 +23,15 @@ struct ClientOptions {
   std::string target;  // HOST:PORT, or any gRPC target.
   TlsFiles tls;
   Path token_file;  // Its first token is sent.
+};
+
+struct Connection {
+  std::shared_ptr<grpc::Channel> channel;
+  std::string authorization;
+
+  static absl::StatusOr<Connection> Open(const ClientOptions& options);
+  std::unique_ptr<grpc::ClientContext> NewCall(
+      std::chrono::system_clock::time_point deadline) const;
 };
 
 // Calls SymbioService.Classify, tries again if the connection breaks, and waits its turn while the
