@@ -11,6 +11,13 @@ CHART = ROOT / "deploy/helm/symbio"
 RELEASE, NAMESPACE, FULLNAME = "birds", "vision", "birds-symbio"
 WORKERS = ("detector", "segmenter", "encoder", "classifier")
 
+BATCH = {
+    "enabled": True,
+    "volumes": {"data": {"persistentVolumeClaim": {"claimName": "survey"}}},
+    "input": "/mnt/data/photos",
+    "output": "/mnt/data/answers",
+    "model": "creatures/1",
+}
 # Values that turn on every optional part.
 EVERYTHING = {
     "image": {"repository": "example/symbio", "digest": "sha256:" + 64 * "0"},
@@ -46,6 +53,7 @@ EVERYTHING = {
             }
         },
     },
+    "batch": BATCH | {"nodeSelector": {"pool": "spot"}},
     "networkPolicy": {"extraEgress": [{"ports": [{"port": 4317}]}]},
     "monitoring": {
         part: {"enabled": True, "labels": {"release": "prometheus"}}

@@ -40,6 +40,9 @@ def test_lints_and_renders_the_same_twice_with_no_secret(variant):
         ({"models": {"existingClaim": ""}}, "set models.existingClaim"),
         ({"models": {"pins": {"birds": {"aliases": {"canary": 0}}}}}, "minimum"),
         ({"segmenter": {"replica": 3}}, "not allowed"),
+        ({"batch": chart.BATCH | {"output": ""}}, "set batch.output"),
+        ({"batch": chart.BATCH | {"output": "/mnt/other/answers"}}, "in none of batch.volumes"),
+        ({"batch": chart.BATCH | {"model": "birds"}}, "does not match"),
     ],
 )
 def test_refuses_unsafe_or_mistaken_values(values, complaint):
@@ -84,6 +87,18 @@ def test_the_coordinator_alone_may_call_workers():
             53,
             53,
         ]
+
+
+def test_the_job_fetches_models_once_and_nobody_may_call_it(objects):
+    (job,) = objects["Job"].values()
+    assert "Job" not in chart.render({})
+    assert [one["name"] for one in job["spec"]["template"]["spec"]["initContainers"]] == [
+        "fetch-models"
+    ]
+    policy = objects["NetworkPolicy"][f"{FULLNAME}-batch"]["spec"]
+    assert chart.selects(policy["podSelector"]["matchLabels"], job)
+    assert policy["ingress"] == []
+    assert not any(chart.selects(one["spec"]["selector"], job) for one in objects["Service"].values())
 
 
 def test_monitoring_is_that_of_compose_under_the_job_of_the_release(objects):

@@ -71,6 +71,9 @@ class Cluster:
         _, text = self.request(f"/apis/apps/v1/namespaces/{namespace}/deployments")
         return json.loads(text)["items"]
 
+    def jobs(self, namespace):
+        return json.loads(self.request(f"/apis/batch/v1/namespaces/{namespace}/jobs")[1])["items"]
+
 
 def add_what_the_values_name(cluster):
     priority = {"metadata": {"name": "serving"}, "value": 1}
@@ -135,9 +138,9 @@ def test_installs_and_every_pod_is_admitted_as_restricted(cluster, variant):
     deployments = cluster.deployments(namespace)
     assert len(deployments) == (1 if variant == "all-in-one" else 5)
     dry_run = f"/api/v1/namespaces/{namespace}/pods?dryRun=All"
-    for deployment in deployments:
-        pod = deployment["spec"]["template"]
-        pod["metadata"]["name"] = deployment["metadata"]["name"]
+    for owner in deployments + cluster.jobs(namespace):
+        pod = owner["spec"]["template"]
+        pod["metadata"]["name"] = owner["metadata"]["name"]
         cluster.create(dry_run, pod)
 
         del pod["spec"]["securityContext"]
@@ -153,3 +156,17 @@ def test_a_change_of_pins_restarts_no_pod(cluster):
         _, text = cluster.request(f"/api/v1/namespaces/{namespace}/configmaps/{chart.FULLNAME}")
         assert json.loads(json.loads(text)["data"]["serving.json"]) == {"models": pins}
     assert [item["metadata"]["generation"] for item in cluster.deployments(namespace)] == 5 * [1]
+
+
+def test_a_change_to_the_batch_replaces_its_job_and_no_other_change_does(cluster):
+    namespace = restricted_namespace(cluster, "batch")
+
+    def job_after(batch, **values):
+        cluster.install(namespace, {"batch": chart.BATCH | batch} | values)
+        (job,) = cluster.jobs(namespace)
+        assert (job["spec"]["completionMode"], job["spec"]["completions"]) == ("Indexed", 8)
+        return job["metadata"]["uid"]
+
+    first = job_after({})
+    assert job_after({"parallelism": 2}, logLevel="debug") == first
+    assert job_after({"run": 2}) != first

@@ -1,15 +1,17 @@
 """The chart's pods: their commands, variables, mounts and probes, run as they are rendered."""
 
 import base64
+import copy
 import shutil
 
+import pyarrow.parquet
 import pytest
 
 from tests.deploy import chart
 from tests.deploy.chart import FULLNAME, NAMESPACE
 from tests.deploy.containers import Network, answer_of, best_label, eventually, run, tool_image
 from tests.e2e.commands import train
-from tests.support.servers import ROOT
+from tests.support.servers import ROOT, cub_test_split
 
 DOMAIN = f"{NAMESPACE}.svc.cluster.local"
 
@@ -28,7 +30,7 @@ class Node:
 
     def __init__(self, network, folder, image, claim):
         self.network, self._folder, self._image, self._claim = network, folder, image, claim
-        self.pods, self.sidecars = {}, []
+        self.pods, self.sidecars, self.other_claims = {}, [], {}
         caller = folder / "caller"
         printed = run(ROOT / "deploy/helm/trial-secrets", FULLNAME, NAMESPACE, caller)
         self.secrets = {
@@ -49,6 +51,14 @@ class Node:
                 port = port_of(deployment, request["port"])
                 self.network.wait_for(self.pods[name], port, request["path"])
 
+    def run_job(self, values):
+        ((name, job),) = chart.render(values)["Job"].items()
+        for index in range(job["spec"]["completions"]):
+            pod = copy.deepcopy(job["spec"]["template"]["spec"])
+            (spec,) = pod["containers"]
+            spec["args"] = [one.replace("$(JOB_COMPLETION_INDEX)", str(index)) for one in spec["args"]]
+            self._start_pod(f"{name}-{index}", pod).finish()
+
     def classify(self, photo, *flags, model=""):
         return self.network.classify(*self._front, photo, *flags, model=model)
 
@@ -62,7 +72,7 @@ class Node:
 
     def _make_volume(self, pod_name, volume):
         if "persistentVolumeClaim" in volume:
-            return self._claim
+            return self.other_claims.get(volume["persistentVolumeClaim"]["claimName"], self._claim)
         files = {}
         if "secret" in volume:
             files = self.secrets[volume["secret"]["secretName"]]
@@ -169,3 +179,21 @@ def test_all_in_one_follows_a_bucket(node, creatures, model, photo, tmp_path):
     sidecar.process.terminate()
     sidecar.finish()
     sidecar.kill()  # Its `sleep`, which a real container's end takes with it.
+
+
+def test_the_jobs_shards_give_each_photo_a_row(node, creatures, tmp_path):
+    data = node.other_claims["survey"] = tmp_path / "survey"
+    (data / "photos").mkdir(parents=True)
+    truth = {"empty.jpg": None}
+    (data / "photos/empty.jpg").touch()
+    for number, (path, _, label) in enumerate(cub_test_split(creatures)[::4]):
+        shutil.copy(path, data / f"photos/{number}.jpg")
+        truth[f"{number}.jpg"] = label
+    node.run_job({"batch": chart.BATCH | {"shards": 3}})
+
+    assert {file.name for file in (data / "answers").iterdir()} == {
+        f"part-{index}-of-3.parquet" for index in range(3)
+    }
+    rows = pyarrow.parquet.read_table(data / "answers").to_pylist()
+    assert sorted(row["input"] for row in rows) == sorted(truth)
+    assert sum(row["label"] == truth[row["input"]] for row in rows) >= len(truth) - 1

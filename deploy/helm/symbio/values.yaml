@@ -120,6 +120,29 @@ allInOne:
     requests: {cpu: 1, memory: 384Mi}
     limits: {memory: 2Gi}
 
+# An Indexed Job of `symbio batch`. Its pods load the model themselves, and leave the API alone.
+batch:
+  enabled: false
+  volumes: {} # Volume sources by name. Each is mounted at /mnt/NAME.
+  input: "" # As in /mnt/data/photos.
+  output: "" # A folder, which gets part-I-of-N.FORMAT.
+  format: parquet # Or csv, or jsonl.
+  model: "" # NAME/VERSION in the folder of models, so that every shard has the same one.
+  shards: 8
+  parallelism: 8
+  retries: 6 # For each shard. An eviction is not counted.
+  run: "" # Any change here starts the Job again, as for new photos.
+  resources:
+    requests: {cpu: 2, memory: 512Mi}
+    limits: {cpu: 2, memory: 2Gi}
+  extraArgs: []
+  podAnnotations: {}
+  podLabels: {}
+  nodeSelector: {}
+  tolerations: []
+  affinity: {}
+  priorityClassName: ""
+
 podSecurityContext:
   runAsNonRoot: true
   runAsUser: 65532

@@ -1,5 +1,30 @@
 {{/* The parts of a service's pod. */}}
 
+{{/* Takes (list SERVICE VALUES), and ends inside the pod's spec, so that more may follow. */}}
+{{- define "symbio.podStart" -}}
+{{- $root := (first .).root }}
+{{- $values := last . }}
+{{- $labels := include "symbio.selector" (first .) | fromYaml -}}
+metadata:
+  labels: {{- merge $labels $values.podLabels | toYaml | nindent 4 }}
+  {{- with $values.podAnnotations }}
+  annotations: {{- toYaml . | nindent 4 }}
+  {{- end }}
+spec:
+  serviceAccountName: {{ include "symbio.serviceAccount" $root }}
+  automountServiceAccountToken: false
+  enableServiceLinks: false # Their SYMBIO_* variables could be read as flags.
+  securityContext: {{- toYaml $root.Values.podSecurityContext | nindent 4 }}
+  {{- with $root.Values.imagePullSecrets }}
+  imagePullSecrets: {{- toYaml . | nindent 4 }}
+  {{- end }}
+  {{- range $key := list "nodeSelector" "tolerations" "affinity" "priorityClassName" }}
+  {{- with get $values $key }}
+  {{- dict $key . | toYaml | nindent 2 }}
+  {{- end }}
+  {{- end }}
+{{- end }}
+
 {{- define "symbio.commonArgs" -}}
 - --models=/models
 - --listen={{ .Values.listenHost }}:50051

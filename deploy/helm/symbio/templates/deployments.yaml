@@ -17,26 +17,8 @@ spec:
   selector:
     matchLabels: {{- include "symbio.selector" $service | nindent 6 }}
   template:
-    metadata:
-      {{- $labels := include "symbio.selector" $service | fromYaml }}
-      labels: {{- merge $labels $values.podLabels | toYaml | nindent 8 }}
-      {{- with $values.podAnnotations }}
-      annotations: {{- toYaml . | nindent 8 }}
-      {{- end }}
-    spec:
-      serviceAccountName: {{ include "symbio.serviceAccount" $ }}
-      automountServiceAccountToken: false
-      enableServiceLinks: false # Their SYMBIO_* variables could be read as flags.
+    {{- include "symbio.podStart" (list $service $values) | nindent 4 }}
       terminationGracePeriodSeconds: {{ add $.Values.drainSeconds $.Values.graceSeconds 5 }}
-      securityContext: {{- toYaml $.Values.podSecurityContext | nindent 8 }}
-      {{- with $.Values.imagePullSecrets }}
-      imagePullSecrets: {{- toYaml . | nindent 8 }}
-      {{- end }}
-      {{- range $key := list "nodeSelector" "tolerations" "affinity" "priorityClassName" }}
-      {{- with get $values $key }}
-      {{- dict $key . | toYaml | nindent 6 }}
-      {{- end }}
-      {{- end }}
       topologySpreadConstraints:
         {{- with $values.topologySpreadConstraints }}
         {{- toYaml . | nindent 8 }}

@@ -1,7 +1,8 @@
 {{- $policy := .Values.networkPolicy }}
 {{- if $policy.enabled }}
 {{- $front := include "symbio.front" . }}
-{{- range $name, $_ := include "symbio.services" . | fromYaml }}
+{{- $names := include "symbio.services" . | fromYaml | keys | sortAlpha }}
+{{- range $name := ternary (append $names "batch") $names .Values.batch.enabled }}
 {{- $service := dict "root" $ "name" $name }}
 ---
 apiVersion: networking.k8s.io/v1
@@ -14,7 +15,8 @@ spec:
   policyTypes: [Ingress, Egress]
   {{- /* A rule with an empty `from` would admit everybody, so it is left out. */}}
   ingress:
-    {{- if ne $name $front }}
+    {{- if eq $name "batch" }} []
+    {{- else if ne $name $front }}
     - ports: [{port: 50051, protocol: TCP}]
       from:
         - podSelector:
@@ -23,7 +25,7 @@ spec:
     - ports: [{port: 50051, protocol: TCP}]
       from: {{- toYaml $policy.apiFrom | nindent 8 }}
     {{- end }}
-    {{- with $policy.metricsFrom }}
+    {{- with and (ne $name "batch") $policy.metricsFrom }}
     - ports: [{port: 9090, protocol: TCP}]
       from: {{- toYaml . | nindent 8 }}
     {{- end }}
