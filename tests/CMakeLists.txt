@@ -14,9 +14,10 @@ symbio_program(symbio-tests
           services/detector/hog_test.cc services/detector/search_test.cc
           services/detector/training_test.cc services/encoder/encoder_test.cc
           services/segmenter/grab_cut_test.cc services/segmenter/max_flow_test.cc
+          tools/batch_test.cc
           tools/csv_test.cc tools/datasets_test.cc tools/evaluation_test.cc tools/layouts_test.cc
           tools/planted_data.cc tools/training_photos_test.cc tools/yolo_test.cc
-  LIBRARIES GTest::gmock_main symbio_creature symbio_datasets symbio_local symbio_server
+  LIBRARIES GTest::gmock_main symbio_batch symbio_creature symbio_datasets symbio_local symbio_server
             symbio_tables symbio_vlfeat)
 gtest_discover_tests(symbio-tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
 
@@ -49,6 +50,10 @@ symbio_pytest(EndToEnd.WithoutBoxes small e2e/test_without_boxes.py e2e/test_ext
 symbio_pytest(EndToEnd.Demo full-size e2e/test_demo.py e2e/test_shipped_model.py)
 symbio_pytest(EndToEnd.RealPhotos full-size e2e/test_real_photos.py)
 symbio_pytest(Deployment full-size deploy)
+symbio_pytest(Batch.Short small batch/test_inputs.py batch/test_resuming.py batch/test_server.py)
+symbio_pytest(Batch.Guide full-size batch/test_guide.py batch/test_scale.py)
+symbio_pytest(Batch.Long long batch/test_scale.py)
+set_property(TEST Batch.Long APPEND PROPERTY ENVIRONMENT SYMBIO_LONG_TESTS=1 PYTEST_ADDOPTS=-rP)
 symbio_pytest(Fleet.Short small fleet)
 symbio_pytest(Fleet.Long long fleet)
 set_property(TEST Fleet.Long APPEND PROPERTY ENVIRONMENT SYMBIO_LONG_TESTS=1 PYTEST_ADDOPTS=-rP)

@@ -98,7 +98,9 @@ def test_the_job_fetches_models_once_and_nobody_may_call_it(objects):
     policy = objects["NetworkPolicy"][f"{FULLNAME}-batch"]["spec"]
     assert chart.selects(policy["podSelector"]["matchLabels"], job)
     assert policy["ingress"] == []
-    assert not any(chart.selects(one["spec"]["selector"], job) for one in objects["Service"].values())
+    assert not any(
+        chart.selects(one["spec"]["selector"], job) for one in objects["Service"].values()
+    )
 
 
 def test_monitoring_is_that_of_compose_under_the_job_of_the_release(objects):

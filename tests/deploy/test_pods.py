@@ -56,7 +56,9 @@ class Node:
         for index in range(job["spec"]["completions"]):
             pod = copy.deepcopy(job["spec"]["template"]["spec"])
             (spec,) = pod["containers"]
-            spec["args"] = [one.replace("$(JOB_COMPLETION_INDEX)", str(index)) for one in spec["args"]]
+            spec["args"] = [
+                one.replace("$(JOB_COMPLETION_INDEX)", str(index)) for one in spec["args"]
+            ]
             self._start_pod(f"{name}-{index}", pod).finish()
 
     def classify(self, photo, *flags, model=""):

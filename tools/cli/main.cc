@@ -1,6 +1,6 @@
 #include <unistd.h>
 
-#include <cerrno>
+#include <cstdio>
 #include <map>
 
 #include "common/base/files.h"
@@ -11,19 +11,14 @@ namespace symbio {
 namespace {
 
 // `batch` is a program of its own, since loading Arrow would slow the start of every command.
-Action DefineBatch(CLI::App& command) {
-  command.set_help_flag();
-  command.prefix_command();
-  return [&command] {
-    const Path program =
-        std::filesystem::read_symlink("/proc/self/exe").replace_filename("symbio-batch");
-    std::vector<std::string> words = command.remaining();
-    words.insert(words.begin(), program);
-    std::vector<char*> arguments(words.size() + 1);
-    for (int i = 0; i < words.size(); ++i) arguments[i] = words[i].data();
-    execv(program.c_str(), arguments.data());
-    return absl::ErrnoToStatus(errno, program.string());
-  };
+// Returns only if it cannot be started.
+int BecomeBatch(char** arguments) {
+  std::error_code ignored;
+  const Path program =
+      std::filesystem::read_symlink("/proc/self/exe", ignored).replace_filename("symbio-batch");
+  execv(program.c_str(), arguments);
+  std::perror(program.c_str());
+  return 1;
 }
 
 Action Define(CLI::App& app) {
@@ -37,7 +32,9 @@ Action Define(CLI::App& app) {
   add("train", "Learn a model from labelled photos", DefineTrain);
   add("eval", "Score a model on a data set's test split", DefineEval);
   add("classify", "Classify photos, with a model or a server", DefineClassify);
-  add("batch", kBatchPurpose, DefineBatch);
+  add("batch", kBatchPurpose, [](CLI::App&) -> Action {
+    return [] { return UsageError(InvalidArgument("'batch' must be the first argument")); };
+  });
   add("serve", "Serve the gRPC API from one process", DefineServe);
   add("inspect", "Describe a model, and draw its filters", DefineInspect);
   return [&app, actions] { return actions.at(app.get_subcommands().front())(); };
@@ -47,6 +44,7 @@ Action Define(CLI::App& app) {
 }  // namespace symbio
 
 int main(int argc, char** argv) {
+  if (argc > 1 && std::string_view(argv[1]) == "batch") return symbio::BecomeBatch(argv + 1);
   return symbio::RunProgram("symbio",
                             "Tells near-identical kinds apart, and shows where it looked.", argc,
                             argv, symbio::Define);

@@ -43,7 +43,7 @@ class Stream {
   absl::Status Exchange(const v1::ClassifyRequest& request, v1::ClassifyResponse& response) {
     v1::ClassifyStreamResponse result;
     if (stream_->Write(request) && stream_->Read(&result)) {
-      response.Swap(result.mutable_response());
+      if (result.has_response()) response.Swap(result.mutable_response());
       return {static_cast<absl::StatusCode>(result.error().code()), result.error().message()};
     }
     absl::Status status = FromGrpc(std::exchange(stream_, nullptr)->Finish());
