@@ -16,7 +16,8 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-constexpr int kSegmentBytes = 8 << 20;
+constexpr int kSegmentBytes = 32 << 20;
+constexpr int64_t kSegmentRows = 2048;
 
 class Parquet : public Output {
  public:
@@ -141,7 +142,7 @@ class Parquet : public Output {
 
   const Workspace& workspace_;
   const std::shared_ptr<arrow::Schema> schema_;
-  const int64_t segment_rows_ = RowsIn(kSegmentBytes, schema_->fields());
+  const int64_t segment_rows_ = std::min(kSegmentRows, RowsIn(kSegmentBytes, schema_->fields()));
   const Clock::time_point start_ = Clock::now();
   Clock::time_point saved_ = start_;
   bool exists_ = false;

@@ -23,8 +23,9 @@ absl::StatusOr<Box> PlaceBox(const Box& box, cv::Size2d stated, std::string_view
   ASSIGN_OR_RETURN(const EncodedImage photo, EncodedImage::Open(bytes));
   const cv::Size2d size = photo.size();
   // Scaling rounds each side of the smaller picture by up to a pixel.
-  if (std::abs(stated.width * size.height - stated.height * size.width) <=
-      std::max({stated.width, stated.height, size.width, size.height}))
+  if ((stated.width - stated.height) * (size.width - size.height) >= 0 &&
+      std::abs(stated.width * size.height - stated.height * size.width) <=
+          std::max({stated.width, stated.height, size.width, size.height}))
     return MapOnto(Box({}, stated), Box({}, size))(box);
   return InvalidArgument("the box is for a picture of ", stated.width, " x ", stated.height,
                          ", but the photo is displayed as ", size.width, " x ", size.height);
