@@ -24,7 +24,11 @@ class TarReader {
     for (const auto support : {archive_read_support_filter_gzip, archive_read_support_filter_bzip2,
                                archive_read_support_filter_xz, archive_read_support_filter_zstd})
       support(tar());
-    RETURN_IF_ERROR(Note(archive_read_open_filename(tar(), file_.c_str(), kReadBytes)));
+    if (std::error_code ignored; std::filesystem::is_other(file_, ignored)) {
+      damage_ = InvalidArgument("not a regular file");  // A pipe could not be read twice.
+    } else {
+      RETURN_IF_ERROR(Note(archive_read_open_filename(tar(), file_.c_str(), kReadBytes)));
+    }
     while (damage_.ok()) {
       archive_entry* entry = nullptr;
       const int result = archive_read_next_header(tar(), &entry);

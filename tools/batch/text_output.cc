@@ -80,8 +80,8 @@ class TextOutput : public Output {
   virtual std::string Format(const Cells& row) const = 0;
   // DATA_LOSS for what may be the start of a record.
   virtual absl::StatusOr<StoredRow> Parse(const std::string& record) const = 0;
-  // Whether a line's end after `text` would be inside a cell.
-  virtual bool InsideCell(std::string_view /*text*/) const { return false; }
+  // Whether `line` opens or closes a cell that has several lines.
+  virtual bool TogglesCell(std::string_view /*line*/) const { return false; }
 
   static absl::Status Damaged() {
     return absl::DataLossError("it is damaged, or symbio batch did not write it");
@@ -104,11 +104,13 @@ class TextOutput : public Output {
     if (!file.bad()) file.clear();
     file.seekg(header_.size());
     record.clear();
+    bool in_cell = false;
     for (std::string line; std::getline(file, line);) {
       record += line;
       if (file.eof()) break;
       record += '\n';
-      if (InsideCell(record)) continue;
+      in_cell ^= TogglesCell(line);
+      if (in_cell) continue;
       RETURN_IF_ERROR(take(std::exchange(record, ""), true));
     }
     if (file.bad()) return absl::ErrnoToStatus(errno, "cannot read it");
@@ -181,8 +183,8 @@ class Csv : public TextOutput {
     return row;
   }
 
-  bool InsideCell(std::string_view text) const override {
-    return std::ranges::count(text, '"') % 2 == 1;
+  bool TogglesCell(std::string_view line) const override {
+    return std::ranges::count(line, '"') % 2 == 1;
   }
 
   const std::shared_ptr<arrow::Schema> schema_;
