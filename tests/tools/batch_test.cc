@@ -38,8 +38,8 @@ TEST(FlatSignature, PartsCountWithinAComponentAndCancelBetweenTwo) {
 TEST(OrderedWork, KeepsOrderAndItsBudgetAndStopsAtAFailure) {
   constexpr int kTasks = 600;
   constexpr int kBudget = 10;
-  std::mt19937 random(0);
   for (int trial = 0; trial < 20; ++trial) {
+    std::mt19937 random(trial);
     const int failing = random() % (kTasks + 200);
     std::atomic<int> held = 0;
     std::vector<int> done;

@@ -65,7 +65,7 @@ class Batch {
     if (ledger_.counts().pending == 0) return absl::OkStatus();
     Progress progress("scoring", std::min<int64_t>(ledger_.counts().pending, INT_MAX));
     OrderedWork work(options_.in_flight, kBytesInFlight);
-    const absl::Status read = source_.visit(
+    absl::Status read = source_.visit(
         {.wants = [&](std::string_view key) { return ledger_.IsPending(key); },
          .reads_members = true,
          .take =

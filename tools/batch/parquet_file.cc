@@ -18,8 +18,8 @@ constexpr int kBatchBytes = 1 << 20;
 constexpr int kRowGroupBytes = 32 << 20;  // Before compression.
 
 template <typename Result>
-auto Checked(const Path& file, Result result) {
-  return About(file.string(), FromArrow(std::move(result)));
+auto Checked(const Path& file, Result&& result) {
+  return About(file.string(), FromArrow(std::forward<Result>(result)));
 }
 
 absl::StatusOr<std::unique_ptr<parquet::arrow::FileReader>> OpenReader(const Path& file) {

@@ -91,8 +91,8 @@ class TextOutput : public Output {
   const Path& path() const { return workspace_.output(); }
 
   template <typename Result>
-  auto Checked(Result result) const -> decltype(FromArrow(std::move(result))) {
-    return About("cannot write " + path().string(), FromArrow(std::move(result)));
+  auto Checked(Result&& result) const -> decltype(FromArrow(std::forward<Result>(result))) {
+    return About("cannot write " + path().string(), FromArrow(std::forward<Result>(result)));
   }
 
   absl::Status Read(const std::function<absl::Status(const std::string&, bool whole)>& take) const {
