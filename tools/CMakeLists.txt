@@ -78,4 +78,5 @@ symbio_library(symbio_creature SOURCES demo/creature.cc PUBLIC symbio_image)
 symbio_program(symbio-creatures SOURCES demo/main.cc LIBRARIES symbio_codec symbio_creature symbio_process)
 
 add_custom_target(programs DEPENDS symbio symbio-batch symbio-creatures symbio-classifier
-                                   symbio-coordinator symbio-detector symbio-encoder symbio-segmenter)
+                                   symbio-coordinator symbio-detector symbio-encoder
+                                   symbio-segmenter)

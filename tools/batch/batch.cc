@@ -94,14 +94,14 @@ class Batch {
   }
 
   absl::StatusOr<OrderedWork::Sequel> Score(Input& input, Progress& progress) {
-    const absl::StatusOr<Outcome> outcome = scorer_.Score(input);
+    const absl::StatusOr<Scored> scored = scorer_.Score(input);
     progress.Advance();
     const std::string name = AsUtf8(input.name);
-    if (absl::IsAborted(outcome.status()))
-      return [this, fault = About(name, outcome.status())] { return Defer(fault); };
-    RETURN_IF_ERROR(outcome.status());
-    ASSIGN_OR_RETURN(Cells row, format_.Row(input, *outcome));
-    return [this, row = std::move(row), fault = About(name, outcome->answer.status())] {
+    if (absl::IsAborted(scored.status()))
+      return [this, fault = About(name, scored.status())] { return Defer(fault); };
+    RETURN_IF_ERROR(scored.status());
+    ASSIGN_OR_RETURN(Cells row, format_.Row(input, *scored));
+    return [this, row = std::move(row), fault = About(name, scored->answer.status())] {
       return Record(row, fault);
     };
   }

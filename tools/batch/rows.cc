@@ -163,22 +163,22 @@ RowFormat::RowFormat(const arrow::FieldVector& carried, const Scorer& scorer)
   schema_ = arrow::schema(std::move(fields));
 }
 
-absl::StatusOr<Cells> RowFormat::Row(const Input& input, const Outcome& outcome) const {
+absl::StatusOr<Cells> RowFormat::Row(const Input& input, const Scored& scored) const {
   Cells answer(Types::Get().answer.size());
   Cell signature;
-  if (outcome.answer.ok()) {
-    ASSIGN_OR_RETURN(answer, AnswerCells(*outcome.answer));
+  if (scored.answer.ok()) {
+    ASSIGN_OR_RETURN(answer, AnswerCells(*scored.answer));
     if (signature_length_ > 0) {
-      ASSIGN_OR_RETURN(signature, SignatureCell(outcome.answer->objects(0), signature_length_));
+      ASSIGN_OR_RETURN(signature, SignatureCell(scored.answer->objects(0), signature_length_));
     }
   }
   Cells row = input.carried;
   row.resize(carried_);
   row.insert(row.begin(), MakeScalar(AsUtf8(input.name)));
-  row.push_back(TextCell(AsUtf8(outcome.answer.status().message())));
+  row.push_back(TextCell(AsUtf8(scored.answer.status().message())));
   row.insert(row.end(), answer.begin(), answer.end());
   row.insert(row.end(),
-             {outcome.size == kNoSize ? nullptr : MakeScalar(outcome.size),
+             {scored.size == kNoSize ? nullptr : MakeScalar(scored.size),
               MakeScalar(model_.model()), MakeScalar(model_.model_version()),
               MakeScalar(model_.model_digest()), MakeScalar(settings_), MakeScalar(input.key)});
   if (signature_length_ > 0) row.push_back(std::move(signature));

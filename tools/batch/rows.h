@@ -23,7 +23,7 @@ class RowFormat {
   const std::shared_ptr<arrow::Schema>& schema() const { return schema_; }
 
   // Thread-safe.
-  absl::StatusOr<Cells> Row(const Input& input, const Outcome& outcome) const;
+  absl::StatusOr<Cells> Row(const Input& input, const Scored& scored) const;
 
   // Fails unless `row` is of this model and these options.
   absl::Status CheckSameRun(const StoredRow& row) const;

@@ -60,26 +60,26 @@ absl::StatusOr<v1::ClassifyResponse> Scorer::Answer(const Input& input, std::str
                         : classify_(request);
 }
 
-absl::StatusOr<Outcome> Scorer::Score(Input& input) const {
-  if (!input.fault.ok()) return Outcome{input.size, input.fault};
+absl::StatusOr<Scored> Scorer::Score(Input& input) const {
+  if (!input.fault.ok()) return Scored{input.size, input.fault};
   absl::StatusOr<std::string> bytes =
       input.file.empty() ? std::move(input.bytes) : ReadPhotoFile(input.file);
   if (const absl::Status& fault = bytes.status(); !fault.ok()) {
     // Rows do not depend on where the photos lie.
     const std::string_view cause = absl::StripPrefix(fault.message(), input.file.string() + ": ");
     if (!IsLasting(fault, input.file)) return absl::AbortedError(cause);
-    return Outcome{SizeOf(input), InvalidArgument(cause)};
+    return Scored{SizeOf(input), InvalidArgument(cause)};
   }
   const int64_t size = bytes->size();
-  Outcome outcome{size, Guarded([&] { return Answer(input, *std::move(bytes)); })};
-  const absl::Status& status = outcome.answer.status();
+  Scored scored{size, Guarded([&] { return Answer(input, *std::move(bytes)); })};
+  const absl::Status& status = scored.answer.status();
   if (absl::IsInternal(status)) return absl::AbortedError(status.message());
   if (!status.ok() && !absl::IsInvalidArgument(status)) return status;
-  if (status.ok() && outcome.answer->model_digest() != sample_.model_digest()) {
+  if (status.ok() && scored.answer->model_digest() != sample_.model_digest()) {
     return absl::FailedPreconditionError(
         absl::StrCat("the server's ", request_.model(), " is no longer the same model"));
   }
-  return outcome;
+  return scored;
 }
 
 }  // namespace symbio

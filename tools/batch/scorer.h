@@ -11,7 +11,7 @@
 namespace symbio {
 
 // What became of one input.
-struct Outcome {
+struct Scored {
   int64_t size = kNoSize;
   absl::StatusOr<v1::ClassifyResponse> answer;  // An error here is the input's own.
 };
@@ -29,7 +29,7 @@ class Scorer {
   const v1::ClassifyResponse& sample() const { return sample_; }
 
   // An error is not the input's. It is ABORTED if other inputs may still succeed.
-  absl::StatusOr<Outcome> Score(Input& input) const;
+  absl::StatusOr<Scored> Score(Input& input) const;
 
  private:
   absl::StatusOr<v1::ClassifyResponse> Answer(const Input& input, std::string bytes) const;
