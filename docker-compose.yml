@@ -43,12 +43,13 @@ services:
     <<: *service
     command:
       - symbio-coordinator
+      - --http=0.0.0.0:8080
       - --detector=detector:50051
       - --segmenter=segmenter:50051
       - --encoder=encoder:50051
       - --classifier=classifier:50051
     networks: [fleet, published]
-    ports: ["127.0.0.1:${API_PORT:-50051}:50051"]
+    ports: ["127.0.0.1:${API_PORT:-50051}:50051", "127.0.0.1:${HTTP_PORT:-50080}:8080"]
 
   detector:
     <<: *service

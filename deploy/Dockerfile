@@ -22,5 +22,5 @@ COPY --from=build /opt/symbio /opt/symbio
 COPY deploy/image /usr/local/bin
 ENV PATH=/opt/symbio/bin:/usr/local/bin:/usr/bin:/bin
 USER 65532:65532
-EXPOSE 50051 9090
+EXPOSE 8080 9090 50051
 CMD ["symbio", "--help"]

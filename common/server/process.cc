@@ -44,10 +44,7 @@ void AddPhotoLimits(CLI::App& app) {
 void InitProcess() {
   spdlog::set_default_logger(spdlog::stderr_logger_mt("symbio"));
   spdlog::set_pattern("%Y-%m-%dT%T.%e%z %l %v");
-  // OpenCV's copy of Intel IPP asks the processor what it is on every call, which a virtual machine
-  // traps, and its results depend on the processor's maker. Switching it off logs a warning.
   cv::utils::logging::setLogLevel(cv::utils::logging::LOG_LEVEL_ERROR);
-  setenv("OPENCV_IPP", "disabled", 1);  // NOLINT(concurrency-mt-unsafe): there is one thread yet.
   cv::setNumThreads(0);
   // gRPC's threads may still be using OpenSSL while the process exits.
   OPENSSL_init_crypto(OPENSSL_INIT_NO_ATEXIT, nullptr);

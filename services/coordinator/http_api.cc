@@ -43,6 +43,7 @@ absl::StatusOr<v1::ClassifyRequest> RequestOf(const HttpRequest& http, HttpBody 
   }
   std::ranges::stable_partition(
       fields, [](const auto& field) { return absl::EqualsIgnoreCase(field.first, "box"); });
+  std::erase_if(fields, [](const auto& field) { return field.second.empty(); });  // Left blank.
   for (const auto& [name, value] : fields) RETURN_IF_ERROR(SetRequestField(name, value, request));
   if (request.image().empty()) {
     return InvalidArgument(

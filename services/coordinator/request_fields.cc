@@ -69,7 +69,6 @@ absl::Status AddExtras(std::string_view text, v1::Extras& extras) {
 
 absl::Status SetRequestField(std::string_view name, std::string_view value,
                              v1::ClassifyRequest& request) {
-  if (value.empty()) return absl::OkStatus();
   const std::string field = absl::StrReplaceAll(absl::AsciiStrToLower(name), {{"-", "_"}});
   if (field == "box") return AddBox(value, request);
   if (field == "part") return AddPart(value, request);

@@ -8,8 +8,8 @@
 
 namespace symbio {
 
-// Sets or adds to one of box, part, model, top_k, label, min_confidence and extras. An empty value,
-// as of a form's blank field, changes nothing. A part comes after the one box.
+// Sets or adds to one of box, part, model, top_k, label, min_confidence and extras. A part comes
+// after the one box.
 absl::Status SetRequestField(std::string_view name, std::string_view value,
                              v1::ClassifyRequest& request);
 

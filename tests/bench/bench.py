@@ -22,7 +22,11 @@ CALLERS = 16
 TURNS = 3
 # Calls to the servers for each photo that the slow peers get.
 CALLS_PER_PHOTO = 5
-HELD_TO_AVX2 = {"SYMBIO_MAX_ISA": "avx2", "OPENCV_CPU_DISABLE": "AVX512F,AVX512-SKX"}
+HELD_TO_AVX2 = {
+    "SYMBIO_MAX_ISA": "avx2",
+    "OPENCV_CPU_DISABLE": "AVX512F,AVX512-SKX",
+    "OPENCV_IPP": "avx2",
+}
 
 
 def output(program, *arguments):

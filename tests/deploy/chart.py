@@ -29,6 +29,7 @@ EVERYTHING = {
         "className": "edge",
         "host": "symbio.example",
         "tlsSecret": "edge",
+        "port": "http",
     },
     "models": {
         "sync": {"source": ":s3:bucket/models", "envSecret": "bucket"},

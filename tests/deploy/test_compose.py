@@ -121,6 +121,11 @@ def test_the_manuals_first_call_is_answered(stack, tmp_path):
     assert symbio("classify", tmp_path / "bird.jpg").stdout.split("\n", 1)[1] in answer
 
 
+def test_the_page_is_on_the_published_port(stack, services):
+    port = services["coordinator"]["ports"][1]["target"]
+    assert "<title>" in stack.network.get(stack.replicas["coordinator"][0], port, "/")
+
+
 def test_prometheus_scrapes_every_replica_and_each_gets_calls(stack):
     def busy():
         answer_of(stack.classify(stack.photos[0]))

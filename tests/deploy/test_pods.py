@@ -69,8 +69,10 @@ class Node:
             if chart.selects(service["spec"]["selector"], deployment):
                 self.network.add_name(f"{name}.{DOMAIN}", pod)
                 if name == FULLNAME:
-                    (port,) = service["spec"]["ports"]
-                    self._front = (pod, port_of(deployment, port["targetPort"]))
+                    self._front, self.http = (
+                        (pod, port_of(deployment, port["targetPort"]))
+                        for port in service["spec"]["ports"]
+                    )
 
     def _make_volume(self, pod_name, volume):
         if "persistentVolumeClaim" in volume:
@@ -121,6 +123,13 @@ def test_by_default_only_a_caller_with_tls_and_the_token_is_served(node, photo, 
     assert len(node.pods) == 5
     assert best_label(answer_of(node.classify(photo, *node.tls, node.token))) == photo[2]
     assert "Unauthenticated" in node.classify(photo, *node.tls).stderr
+    pod, port = node.http
+    host = f"{FULLNAME}.{NAMESPACE}.svc:{port}"
+    curl = ("curl", "--cacert", tmp_path / "caller/ca.crt", "--resolve", f"{host}:{pod.address}")
+    curl += ("-F", f"image=@{photo[0]}", f"https://{host}/v1/classify")
+    assert "UNAUTHENTICATED" in node.network.call(*curl).stdout
+    token = node.token.removeprefix("-H=")
+    assert best_label(answer_of(node.network.call(*curl, "-H", token))) == photo[2]
 
     worker = f"{node.pods[f'{FULLNAME}-encoder'].address}:50051"
     listing = ("grpcurl", "-insecure", "-connect-timeout=1", "-max-time=5")

@@ -55,7 +55,7 @@ def test_inspect_describes_and_draws(model, tmp_path):
         (["train", "data"], "--out"),
         (["train", "data", "--out=m", "--set=detector.parts=0"], "must be in [1, 16]"),
         (["train", "data", "--out=m", "--profile=best"], "--profile"),
-        (["classify", "a.jpg", "--part=0,5,5"], "needs one --box"),
+        (["classify", "a.jpg", "--part=0,5,5"], "--part needs one box"),
         (["train", "data", "--out=m", "--set=fit.method=best"], "symbiotic, independent, box"),
         (["classify", "a.jpg", "--model=m", "--box=1,2,3"], "four numbers"),
         (["serve", "--listen=nowhere"], "HOST:PORT"),

@@ -50,6 +50,14 @@ def test_two_birds_in_a_photo_get_an_entry_each(birds, tmp_path):
     assert sides.count([False, True]) >= len(sides) / 2
 
 
+def test_a_blank_photo_is_unknown(tmp_path):
+    for colour in ("black", "brown", "gray", "green", "red", "skyblue", "white", "yellow"):
+        Image.new("RGB", (400, 300), colour).save(tmp_path / f"{colour}.png")
+    for box in ([], ["--box=50,50,200,150"]):
+        lines = symbio("classify", *tmp_path.iterdir(), "--json", *box).stdout.splitlines()
+        assert [json.loads(line)["objects"][0]["unknown"] for line in lines] == [True] * 8
+
+
 def test_serve_and_the_demo_use_it(birds, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     path = birds[-1][0]

@@ -2,15 +2,13 @@
 #include <memory>
 #include <set>
 
-#include "absl/strings/numbers.h"
 #include "absl/strings/str_format.h"
-#include "absl/strings/str_split.h"
 #include "common/base/parallel.h"
 #include "common/base/text.h"
 #include "common/image/codec.h"
-#include "common/image/geometry.h"
 #include "common/model/json.h"
 #include "common/server/process.h"
+#include "services/coordinator/request_fields.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/request_flags.h"
 #include "tools/drawing/answer_picture.h"
@@ -29,33 +27,13 @@ struct Flags : RequestFlags {
   Path draw;
 };
 
-absl::StatusOr<std::vector<double>> NumbersOf(std::string_view text, int count,
-                                              std::string_view usage) {
-  absl::Status wrong = UsageError(InvalidArgument(usage, ", not '", text, "'"));
-  std::vector<double> numbers;
-  for (const std::string_view field :
-       absl::StrSplit(text, absl::ByAnyChar(", ;[]()"), absl::SkipEmpty())) {
-    if (!absl::SimpleAtod(field, &numbers.emplace_back())) return wrong;
-  }
-  if (numbers.size() != count) return wrong;
-  return numbers;
-}
-
 absl::StatusOr<v1::ClassifyRequest> RequestOf(const Flags& flags) {
   ASSIGN_OR_RETURN(v1::ClassifyRequest request, flags.Request());
-  for (const std::string& text : flags.boxes) {
-    ASSIGN_OR_RETURN(const auto box, NumbersOf(text, 4, "--box takes four numbers, X,Y,W,H"));
-    ToMessage(Box(box[0], box[1], box[2], box[3]), *request.add_boxes());
-  }
-  for (const std::string& text : flags.parts) {
-    ASSIGN_OR_RETURN(const auto part, NumbersOf(text, 3, "--part takes three numbers, INDEX,X,Y"));
-    if (flags.boxes.size() != 1 || part[0] != cv::saturate_cast<int16_t>(part[0])) {
-      return UsageError(InvalidArgument("--part needs one --box, and a whole number as INDEX"));
+  for (const auto& [name, values] : {std::pair("box", flags.boxes), {"part", flags.parts}}) {
+    for (const std::string& value : values) {
+      const absl::Status status = SetRequestField(name, value, request);
+      if (!status.ok()) return UsageError(InvalidArgument("--", status.message()));
     }
-    v1::PartPosition& position = *request.add_part_positions();
-    position.set_part(static_cast<int>(part[0]));
-    position.set_x(part[1]);
-    position.set_y(part[2]);
   }
   return request;
 }

@@ -27,7 +27,8 @@ api:
   maxConnectionAgeSeconds: 120 # Callers then connect again, and so spread over new pods.
   service:
     type: ClusterIP
-    port: 50051
+    port: 50051 # gRPC.
+    httpPort: 8080 # HTTP and the web page, with the same tokens and certificates. 0: none.
     annotations: {}
 
 # Calls from the coordinator to the workers.
@@ -42,7 +43,8 @@ ingress:
   className: ""
   host: ""
   tlsSecret: ""
-  annotations: {} # Most controllers must be told here that the backend speaks gRPC.
+  port: grpc # Or http.
+  annotations: {} # Most controllers must be told here that the backend speaks gRPC or HTTPS.
 
 # The folder of NAME/VERSION/ comes from the first that is set of sync.source, volume and
 # existingClaim.

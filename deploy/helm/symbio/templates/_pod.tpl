@@ -54,6 +54,9 @@ spec:
 {{- $api := .Values.api -}}
 - --config=/etc/symbio/config/serving.json
 - --max-connection-age-seconds={{ $api.maxConnectionAgeSeconds }}
+{{- if $api.service.httpPort }}
+- --http={{ .Values.listenHost }}:8080
+{{- end }}
 {{- if $api.tokenSecret }}
 - --token-file=/etc/symbio/tokens/tokens
 {{- end }}

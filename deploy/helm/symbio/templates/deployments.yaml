@@ -52,6 +52,9 @@ spec:
           ports:
             - {name: grpc, containerPort: 50051}
             - {name: admin, containerPort: 9090}
+            {{- if and $isFront $.Values.api.service.httpPort }}
+            - {name: http, containerPort: 8080}
+            {{- end }}
           startupProbe:
             httpGet: {path: /livez, port: admin}
             periodSeconds: 1

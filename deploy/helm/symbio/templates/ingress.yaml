@@ -1,5 +1,8 @@
 {{- $ingress := .Values.ingress }}
 {{- if $ingress.enabled -}}
+{{- if and (eq $ingress.port "http") (not .Values.api.service.httpPort) }}
+{{- fail "ingress.port is http, but api.service.httpPort is 0" }}
+{{- end -}}
 apiVersion: networking.k8s.io/v1
 kind: Ingress
 metadata:
@@ -25,5 +28,5 @@ spec:
             backend:
               service:
                 name: {{ include "symbio.fullname" . }}
-                port: {name: grpc}
+                port: {name: {{ $ingress.port }}}
 {{- end }}

@@ -22,7 +22,7 @@ spec:
         - podSelector:
             matchLabels: {{- include "symbio.selector" (dict "root" $ "name" $front) | nindent 14 }}
     {{- else if $policy.apiFrom }}
-    - ports: [{port: 50051, protocol: TCP}]
+    - ports: [{port: 50051, protocol: TCP}, {port: 8080, protocol: TCP}]
       from: {{- toYaml $policy.apiFrom | nindent 8 }}
     {{- end }}
     {{- with and (ne $name "batch") $policy.metricsFrom }}

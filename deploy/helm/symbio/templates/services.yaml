@@ -14,6 +14,12 @@ spec:
       port: {{ .Values.api.service.port }}
       targetPort: grpc
       appProtocol: {{ include "symbio.appProtocol" $front }}
+    {{- with .Values.api.service.httpPort }}
+    - name: http
+      port: {{ . }}
+      targetPort: http
+      appProtocol: {{ empty $.Values.api.tlsSecret | ternary "http" "https" }}
+    {{- end }}
 {{- range $name, $_ := include "symbio.services" . | fromYaml }}
 {{- $service := dict "root" $ "name" $name }}
 ---
