@@ -13,10 +13,13 @@ symbio_library(symbio_image
   SOURCES image/geometry.cc image/mask.cc
   PUBLIC symbio_base symbio_proto opencv_core opencv_imgproc)
 
+pkg_check_modules(codecs REQUIRED IMPORTED_TARGET lcms2 libheif libjpeg libtiff-4)
 symbio_library(symbio_codec
-  SOURCES image/codec.cc
+  SOURCES image/codec.cc image/formats/animations.cc image/formats/bmp.cc image/formats/format.cc
+          image/formats/heic.cc image/formats/jpeg.cc image/formats/png.cc image/formats/tiff.cc
+          image/formats/tiff_file.cc image/profiles.cc
   PUBLIC symbio_image
-  PRIVATE PkgConfig::vips)
+  PRIVATE PkgConfig::codecs PkgConfig::vips)
 
 symbio_library(symbio_learning
   SOURCES learning/boosting.cc learning/calibration.cc learning/forest.cc learning/gmm.cc

@@ -20,6 +20,8 @@ symbio_program(symbio-tests
             symbio_tables symbio_vlfeat)
 gtest_discover_tests(symbio-tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
 
+symbio_program(symbio-decode SOURCES support/decode.cc LIBRARIES symbio_codec)
+
 symbio_program(symbio-bench
   SOURCES bench/chain.cc bench/main.cc bench/measure.cc bench/stage_times.cc
   LIBRARIES opencv_imgcodecs symbio_datasets symbio_local symbio_process symbio_vlfeat)

@@ -1,14 +1,15 @@
 pkg_check_modules(yaml REQUIRED IMPORTED_TARGET yaml-0.1)
+pkg_check_modules(glib REQUIRED IMPORTED_TARGET glib-2.0)
 symbio_library(symbio_datasets
   SOURCES datasets/annotation_files.cc datasets/class_folders.cc datasets/coco.cc datasets/csv.cc
           datasets/csv_columns.cc datasets/csv_rows.cc datasets/cub.cc datasets/dataset.cc
           datasets/dogs.cc datasets/hold_out.cc datasets/part_points.cc datasets/photo_files.cc
           datasets/problems.cc datasets/split_names.cc datasets/survey.cc datasets/text_table.cc
           datasets/training_photos.cc datasets/true_mask.cc datasets/voc.cc
-          datasets/voc_annotation.cc datasets/yolo.cc datasets/yolo_names.cc
+          datasets/voc_annotation.cc datasets/yolo.cc datasets/yolo_names.cc datasets/file_finder.cc
   PUBLIC symbio_codec
   PRIVATE ${matio_library} nlohmann_json::nlohmann_json PkgConfig::png PkgConfig::yaml
-          pugixml::pugixml re2::re2)
+          PkgConfig::glib pugixml::pugixml re2::re2)
 
 set(source_digest ${CMAKE_CURRENT_BINARY_DIR}/symbio/source_digest.h)
 add_custom_target(symbio_source_digest

@@ -7,8 +7,8 @@
 
 namespace symbio {
 
-// `text` with its control characters escaped, so that a label or file name cannot forge a log
-// line or command a terminal.
+// `text` with its control characters, and its bytes that are not UTF-8, escaped, so that a label or
+// file name cannot forge a log line or command a terminal.
 std::string Printable(std::string_view text);
 
 // At most `bytes` of the UTF-8 `text`, cut between characters, with "..." if any was cut.

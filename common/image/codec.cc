@@ -8,30 +8,18 @@
 #include <memory>
 #include <mutex>
 #include <opencv2/core.hpp>
-#include <vips/vips8>
 
 #include "common/base/limits.h"
-
-#undef Rect  // An old name of libvips', which would hide OpenCV's.
+#include "common/image/formats/format.h"
+#include "common/image/profiles.h"
 
 namespace symbio {
 namespace {
 
 using vips::VImage;
 
-struct Format {
-  const char* loader;  // The class in libvips.
-  std::string_view name;
-};
-
-constexpr std::string_view kJpeg = "JPEG";
-constexpr std::array<Format, 6> kFormats = {{{"VipsForeignLoadJpegBuffer", kJpeg},
-                                             {"VipsForeignLoadPngBuffer", "PNG"},
-                                             {"VipsForeignLoadWebpBuffer", "WebP"},
-                                             {"VipsForeignLoadTiffBuffer", "TIFF"},
-                                             {"VipsForeignLoadNsgifBuffer", "GIF"},
-                                             {"VipsForeignLoadHeifBuffer", "HEIC"}}};
-constexpr int kMaxJpegShrink = 8;
+constexpr std::array kFormats = {&kJpeg, &kPng, &kWebp, &kTiff, &kGif, &kBmp, &kHeic};
+constexpr int kMaxShrinkOnLoad = 8;
 constexpr int kStripRows = 16;
 
 // A share, while it lives, of the pixels that the process may be decoding at once. Most decoders
@@ -63,25 +51,26 @@ void StartVips() {
     vips_concurrency_set(1);
     vips_cache_set_max(0);
     vips_operation_block_set("VipsForeignLoad", TRUE);
-    for (const Format& format : kFormats) vips_operation_block_set(format.loader, FALSE);
+    for (const char* format : {"Png", "Webp", "Tiff", "Nsgif"})
+      vips_operation_block_set(absl::StrCat("VipsForeignLoad", format, "Buffer").c_str(), FALSE);
     g_log_set_handler(
         "VIPS", G_LOG_LEVEL_WARNING, [](const char*, GLogLevelFlags, const char*, void*) {},
         nullptr);
   });
 }
 
-// libvips keeps its error text in one buffer for all threads, so it may be another request's.
-absl::Status Damaged(std::string_view format) {
-  vips_error_clear();
-  return InvalidArgument("the image cannot be decoded: its ", format,
-                         " data is damaged or cut short");
+const Format* FormatOf(std::string_view start) {
+  const auto* found =
+      std::ranges::find_if(kFormats, [&](const Format* format) { return format->recognises(start); });
+  return found == kFormats.end() ? nullptr : *found;
 }
 
-VImage Load(std::string_view bytes, int jpeg_shrink) {
-  vips::VOption* options =
-      VImage::option()->set("access", VIPS_ACCESS_SEQUENTIAL)->set("fail_on", VIPS_FAIL_ON_ERROR);
-  if (jpeg_shrink > 1) options->set("shrink", jpeg_shrink);
-  return VImage::new_from_buffer(bytes.data(), bytes.size(), "", options);
+// libvips keeps its error text in one buffer for all threads, so it may be another request's.
+absl::Status ErrorOf(const std::exception& error, const Format& format) {
+  vips_error_clear();
+  if (dynamic_cast<const Refusal*>(&error) != nullptr) return InvalidArgument(error.what());
+  return InvalidArgument("the image cannot be decoded: its ", format.name,
+                         " data is damaged or cut short");
 }
 
 // A transform costs more than the decoding, and most embedded profiles are sRGB's own.
@@ -89,22 +78,27 @@ bool NeedsProfileTransform(const VImage& image) {
   if (image.get_typeof(VIPS_META_ICC_NAME) == 0) return false;
   size_t size = 0;
   const void* profile = image.get_blob(VIPS_META_ICC_NAME, &size);
-  return std::string_view(static_cast<const char*>(profile), size).find("sRGB") ==
-             std::string_view::npos &&
-         vips_icc_is_compatible_profile(image.get_image(), profile, size) != 0;
+  const int colours = image.bands() - (image.has_alpha() ? 1 : 0);
+  return image.coding() == VIPS_CODING_NONE && vips_band_format_isuint(image.format()) != 0 &&
+         ChangesColours({static_cast<const char*>(profile), size}, colours);
+}
+
+VImage Marked(const VImage& image, VipsInterpretation interpretation) {
+  return image.copy(VImage::option()->set("interpretation", interpretation));
 }
 
 // Without a profile, inks are read as the complements of light, as most programs show them.
 VImage InksToSrgb(const VImage& inks) {
   const VImage light = 1 - inks / vips_image_get_format_max(inks.format());
-  return (255 * light.extract_band(0, VImage::option()->set("n", 3)) * light[3] + 0.5)
-      .cast(VIPS_FORMAT_UCHAR)
-      .copy(VImage::option()->set("interpretation", VIPS_INTERPRETATION_sRGB));
+  VImage colours = 255 * light.extract_band(0, VImage::option()->set("n", 3)) * light[3];
+  if (inks.has_alpha()) colours = colours.bandjoin(255 * (1 - light[4]));
+  return Marked((colours + 0.5).cast(VIPS_FORMAT_UCHAR), VIPS_INTERPRETATION_sRGB);
 }
 
 VImage ToSrgb(VImage image) {
   if (NeedsProfileTransform(image)) {
-    image = image.icc_transform("srgb", VImage::option()->set("embedded", true));
+    const int depth = image.format() == VIPS_FORMAT_USHORT ? 16 : 8;
+    image = image.icc_transform("srgb", VImage::option()->set("embedded", true)->set("depth", depth));
   } else if (image.interpretation() == VIPS_INTERPRETATION_CMYK) {
     image = InksToSrgb(image);
   }
@@ -117,7 +111,7 @@ VImage ToSrgb(VImage image) {
 }
 
 // Pulls the pixels strip by strip, which keeps the work on the calling thread. With `to_the_end`,
-// the rows below `area` are decoded too, since only that shows a file to be cut short.
+// the rows below `area` are decoded too, since only that shows their damage.
 Image Pull(const VImage& image, const cv::Rect& area, bool to_the_end) {
   Image pixels(area.size());
   const vips::VRegion region = image.region();
@@ -132,21 +126,6 @@ Image Pull(const VImage& image, const cv::Rect& area, bool to_the_end) {
   return pixels;
 }
 
-// Whether the marker that ends a JPEG follows its first scan. Thumbnails, in the segments before,
-// have such markers too. The decoder would miss a cut in rows that shrinking rounds away.
-bool HasJpegEnd(std::string_view bytes) {
-  constexpr uint8_t kStartOfScan = 0xDA;
-  const auto byte = [&](size_t at) { return static_cast<uint8_t>(bytes[at]); };
-  for (size_t at = 2;
-       (at = bytes.find('\xFF', at)) != std::string_view::npos && at + 4 <= bytes.size();) {
-    const uint8_t marker = byte(at + 1);
-    if (marker == kStartOfScan) return bytes.substr(at).rfind("\xFF\xD9") != std::string_view::npos;
-    const bool has_length = marker > 1 && marker != 0xFF && (marker < 0xD0 || marker > 0xD9);
-    at += has_length ? 2 + (byte(at + 2) << 8 | byte(at + 3)) : 1;
-  }
-  return false;
-}
-
 bool SwapsSides(int orientation) { return orientation >= 5; }
 
 // Where `area` of the displayed picture, of size `frame`, lies in the stored one. Undoes Orient.
@@ -155,6 +134,24 @@ cv::Rect Stored(cv::Rect area, cv::Size frame, int orientation) {
   if (flip == 1 || flip == 2) area.x = frame.width - area.br().x;
   if (flip >= 2) area.y = frame.height - area.br().y;
   return SwapsSides(orientation) ? cv::Rect(area.y, area.x, area.height, area.width) : area;
+}
+
+// Averages the same pixels, in the same order, as if `stored` had been turned upright first. Sides
+// are rounded up.
+VImage Shrunk(VImage stored, int shrink, int orientation) {
+  if (shrink == 1) return stored;
+  const bool swapped = SwapsSides(orientation);
+  const cv::Size size = swapped ? cv::Size(stored.height(), stored.width())
+                                : cv::Size(stored.width(), stored.height());
+  const auto padded = [&](int side) { return (side + shrink - 1) / shrink * shrink; };
+  const cv::Rect place = Stored({{}, size}, {padded(size.width), padded(size.height)}, orientation);
+  if (place.tl() != cv::Point()) {
+    stored = stored.embed(place.x, place.y, place.br().x, place.br().y,
+                          VImage::option()->set("extend", VIPS_EXTEND_COPY));
+  }
+  const auto up = [] { return VImage::option()->set("ceil", true); };
+  return swapped ? stored.shrinkh(shrink, up()).shrinkv(shrink, up())
+                 : stored.shrinkv(shrink, up()).shrinkh(shrink, up());
 }
 
 Image Orient(const Image& stored, int orientation) {
@@ -169,41 +166,31 @@ Image Orient(const Image& stored, int orientation) {
 
 }  // namespace
 
+bool StartsLikeImage(std::string_view start) { return FormatOf(start) != nullptr; }
+
 absl::StatusOr<EncodedImage> EncodedImage::Open(std::string_view bytes) {
   if (bytes.empty()) return InvalidArgument("the image is empty");
   StartVips();
-  const char* loader = vips_foreign_find_load_buffer(bytes.data(), bytes.size());
-  const auto* format = std::ranges::find_if(kFormats, [&](const Format& candidate) {
-    return loader != nullptr && std::strcmp(loader, candidate.loader) == 0;
-  });
-  if (format == kFormats.end()) {
-    vips_error_clear();
-    return InvalidArgument(
-        "the image cannot be decoded: it is not JPEG, PNG, WebP, TIFF, GIF or HEIC");
-  }
   EncodedImage image;
   image.bytes_ = bytes;
-  image.format_ = format->name;
+  image.format_ = FormatOf(bytes);
+  if (image.format_ == nullptr) {
+    return InvalidArgument(
+        "the image cannot be decoded: it is not JPEG, PNG, WebP, TIFF, GIF, BMP or HEIC");
+  }
   try {
-    const VImage header = Load(bytes, 1);
-    image.size_ = {header.width(), header.height()};
+    const VImage header = image.format_->load(bytes, 1);
+    image.size_ = CheckedSize(header.width(), header.height());
     image.orientation_ = vips_image_get_orientation(header.get_image());
-    if (header.format() != VIPS_FORMAT_UCHAR && header.format() != VIPS_FORMAT_USHORT) {
-      return InvalidArgument(
-          "the image's samples have no set range; save it with 8 or 16 unsigned bits a channel");
-    }
-  } catch (const vips::VError&) {
-    return Damaged(format->name);
+    Require(image.format_->is_whole(bytes));
+  } catch (const std::exception& error) {
+    return ErrorOf(error, *image.format_);
   }
-  if (SwapsSides(image.orientation_)) std::swap(image.size_.width, image.size_.height);
-  RETURN_IF_ERROR(Limits::Get().CheckPixels(image.size_.width, image.size_.height));
-  if (std::max(image.size_.width, image.size_.height) > kMaxImageSide) {
-    return InvalidArgument("the image's ", image.size_.width, " x ", image.size_.height,
-                           " pixels are past the limit of ", kMaxImageSide, " a side");
-  }
-  if (format->name == kJpeg && !HasJpegEnd(bytes)) return Damaged(kJpeg);
+  if (image.turned()) std::swap(image.size_.width, image.size_.height);
   return image;
 }
+
+bool EncodedImage::turned() const { return SwapsSides(orientation_); }
 
 int EncodedImage::ShrinkFor(int limit) const {
   return std::bit_floor<unsigned>(std::clamp(limit, 1, std::min(size_.width, size_.height)));
@@ -218,24 +205,21 @@ absl::StatusOr<Image> EncodedImage::Decode(int shrink) const {
 absl::StatusOr<EncodedImage::Piece> EncodedImage::DecodePiece(
     int shrink, const std::function<cv::Rect(cv::Size)>& choose) const {
   const PixelAllowance allowance(int64_t{size_.width} * size_.height);
-  const int on_load = format_ == kJpeg ? std::min(shrink, kMaxJpegShrink) : 1;
   try {
-    VImage image = Load(bytes_, on_load);
-    // JPEG has no transparency, so it can shrink first. The rest must flatten first.
-    if (format_ != kJpeg) image = ToSrgb(image);
-    if (const int rest = shrink / on_load; rest > 1) {
-      // Rounding up reads the last row, where a file that is cut short shows itself.
-      image = image.shrink(rest, rest, VImage::option()->set("ceil", true));
-    }
-    if (format_ == kJpeg) image = ToSrgb(image);
+    const int on_load = std::min(shrink, kMaxShrinkOnLoad);
+    VImage image = format_->load(bytes_, on_load);
+    // Only lossy JPEG shrinks on load. It has no transparency, so its colours can wait.
+    image = image.width() < (turned() ? size_.height : size_.width)
+                ? ToSrgb(Shrunk(image, shrink / on_load, 1))
+                : Shrunk(ToSrgb(image), shrink, orientation_);
     Piece piece{.frame = {image.width(), image.height()}};
-    if (SwapsSides(orientation_)) std::swap(piece.frame.width, piece.frame.height);
+    if (turned()) std::swap(piece.frame.width, piece.frame.height);
     piece.area = choose(piece.frame);
     piece.pixels = Orient(
-        Pull(image, Stored(piece.area, piece.frame, orientation_), format_ != kJpeg), orientation_);
+        Pull(image, Stored(piece.area, piece.frame, orientation_), format_ != &kJpeg), orientation_);
     return piece;
-  } catch (const vips::VError&) {
-    return Damaged(format_);
+  } catch (const std::exception& error) {
+    return ErrorOf(error, *format_);
   }
 }
 

@@ -11,24 +11,33 @@
 namespace symbio {
 
 inline constexpr int kMaxImageSide = 200'000;
+inline constexpr int kSignatureBytes = 32;
 
-// A JPEG, PNG, WebP, TIFF, GIF or HEIC file whose header has been read. All errors are
-// INVALID_ARGUMENT. Thread-safe.
+struct Format;
+
+// Whether a file that starts with these bytes, kSignatureBytes or all that it has, is in one of
+// EncodedImage's formats.
+bool StartsLikeImage(std::string_view start);
+
+// A JPEG, PNG, WebP, TIFF, GIF, BMP or HEIC file whose header has been read, as docs/images.md
+// describes. All errors are INVALID_ARGUMENT. Thread-safe.
 class EncodedImage {
  public:
-  // `bytes` must outlive the result. Fails past the process's Limits or kMaxImageSide.
+  // `bytes` must outlive the result. Fails past the process's Limits or kMaxImageSide, and for a
+  // file that is cut short.
   static absl::StatusOr<EncodedImage> Open(std::string_view bytes);
 
   // As displayed, after EXIF rotation.
   cv::Size size() const { return size_; }
+  // Whether that rotation swaps the stored width and height.
+  bool turned() const;
 
   // The largest factor up to `limit` that Decode can shrink by: a power of two, no larger than the
   // shorter side, and at least 1.
   int ShrinkFor(int limit) const;
 
   // The picture as displayed, in 8-bit sRGB, with transparency on white. `shrink`, from ShrinkFor,
-  // divides both sides, to within a pixel; JPEG then skips most of its work. A file that is cut
-  // short is an error.
+  // divides both sides, to within a pixel; JPEG then skips most of its work.
   absl::StatusOr<Image> Decode(int shrink = 1) const;
 
   struct Piece {
@@ -46,7 +55,7 @@ class EncodedImage {
   EncodedImage() = default;
 
   std::string_view bytes_;
-  std::string_view format_;
+  const Format* format_ = nullptr;
   cv::Size size_;
   int orientation_ = 1;  // EXIF's, in [1, 8].
 };

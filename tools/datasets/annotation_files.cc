@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "absl/strings/str_split.h"
+#include "tools/datasets/file_finder.h"
 #include "tools/datasets/photo_files.h"
 
 namespace symbio {
@@ -11,14 +12,6 @@ namespace {
 constexpr int64_t kStartBytes = 1 << 16;
 constexpr int kPhotosSampled = 100;
 constexpr std::string_view kInstances = "instances_";
-
-absl::StatusOr<std::string> ReadStart(const Path& path) {
-  ASSIGN_OR_RETURN(const File file, File::Open(path));
-  ASSIGN_OR_RETURN(const int64_t size, file.Size());
-  std::string bytes(std::min(size, kStartBytes), '\0');
-  RETURN_IF_ERROR(file.Read(0, std::as_writable_bytes(std::span(bytes))));
-  return bytes;
-}
 
 // Whether `folder` holds annotations of the data set in the folder above it.
 bool IsAnnex(const Path& folder) {
@@ -41,16 +34,18 @@ std::string SubsetOf(const Path& file) {
 }
 
 // Tables may leave out the extension.
-Path WithExtension(Path file) {
-  if (HasExtension(file, kPhotoExtensions) || IsFile(file)) return file;
+Path FindPhoto(const Path& file, FileFinder& finder) {
+  Path found = finder.Find(file);
+  if (HasExtension(file, kPhotoExtensions) || IsFile(found)) return found;
   for (const std::string_view extension : kPhotoExtensions) {
-    if (Path longer = absl::StrCat(file.native(), extension); IsFile(longer)) return longer;
+    found = finder.Find(absl::StrCat(file.native(), extension));
+    if (IsFile(found)) return found;
   }
   return file;
 }
 
 // The folder that the names in `file` start from: of the usual ones, the one that holds the most.
-Path PhotoFolder(const Path& file, const std::vector<ListedPhoto>& listed) {
+Path PhotoFolder(const Path& file, const std::vector<ListedPhoto>& listed, FileFinder& finder) {
   const Path own = file.has_parent_path() ? file.parent_path() : ".";
   std::vector<Path> bases = {own};
   std::error_code ignored;
@@ -73,7 +68,7 @@ Path PhotoFolder(const Path& file, const std::vector<ListedPhoto>& listed) {
   for (const Path& folder : folders) {
     int found = 0;
     for (size_t i = 0; i < listed.size(); i += 1 + listed.size() / kPhotosSampled)
-      found += IsFile(WithExtension(folder / listed[i].photo.file));
+      found += IsFile(FindPhoto(folder / listed[i].photo.file, finder));
     if (found > most) best = folder;
     most = std::max(most, found);
   }
@@ -102,7 +97,7 @@ std::vector<Path> FindAnnotationFiles(const Path& root, const AnnotationFormat& 
   const auto search = [&](const std::vector<Path>& entries) {
     for (const Path& entry : entries) {
       if (HasExtension(entry, format.extensions) &&
-          format.recognises(ReadStart(entry).value_or("")))
+          format.recognises(StartOf(entry, kStartBytes)))
         files.push_back(entry);
     }
   };
@@ -144,12 +139,13 @@ absl::StatusOr<std::vector<Photo>> ReadAnnotationFiles(const SplitFiles& files,
                                                        const AnnotationFormat& format,
                                                        Problems& problems) {
   std::vector<ListedPhoto> all;
+  FileFinder finder;
   for (const auto& [split, file] : files) {
     ASSIGN_OR_RETURN(std::vector<ListedPhoto> listed, format.read(file, problems));
     NameSplits(split, files.size() == 1, listed);
-    const Path folder = PhotoFolder(file, listed);
+    const Path folder = PhotoFolder(file, listed, finder);
     for (ListedPhoto& entry : listed) {
-      entry.photo.file = WithExtension(folder / entry.photo.file);
+      entry.photo.file = FindPhoto(folder / entry.photo.file, finder);
       all.push_back(std::move(entry));
     }
   }

@@ -61,7 +61,7 @@ absl::StatusOr<std::vector<Placed>> PlacePhotos(const Path& root) {
   ASSIGN_OR_RETURN(const std::vector<Path> files, ListDataBelow(root));
   std::vector<Placed> photos;
   for (const Path& file : files) {
-    if (!HasExtension(file, kPhotoExtensions)) continue;
+    if (!IsPhoto(file)) continue;
     const Path folder = file.lexically_relative(root).parent_path();
     photos.push_back({file, {folder.begin(), folder.end()}});
   }

@@ -13,6 +13,7 @@
 #include "tools/datasets/annotation_files.h"
 #include "tools/datasets/csv_columns.h"
 #include "tools/datasets/csv_rows.h"
+#include "tools/datasets/file_finder.h"
 #include "tools/datasets/layouts.h"
 #include "tools/datasets/photo_files.h"
 #include "tools/datasets/text_table.h"
@@ -144,10 +145,12 @@ absl::Status ReadBox(const Row& row, LabelledObject& object, cv::Size2d& stated_
   ASSIGN_OR_RETURN(const cv::Point2d second, row.Pair(sides[2], sides[3]));
   const cv::Point2d extent = corners ? second - corner : second;
   object.box = Box(corner, cv::Size2d(extent));
+  ASSIGN_OR_RETURN(stated_size, ParseStatedSize(row[kPhotoWidth], row[kPhotoHeight]));
+  if (!stated_size.empty()) return absl::OkStatus();
   // Beside both corners, a width and height are the photo's, unless they repeat the box's.
-  const cv::Point2d size = row.Pair(kWidth, kHeight).value_or(extent);
-  const bool of_box = std::max(std::abs(size.x - extent.x), std::abs(size.y - extent.y)) <= 1;
-  stated_size = row.Pair(kPhotoWidth, kPhotoHeight).value_or(of_box ? cv::Point2d() : size);
+  ASSIGN_OR_RETURN(const cv::Size2d size, ParseStatedSize(row[kWidth], row[kHeight]));
+  const bool of_box = std::max(std::abs(size.width - extent.x), std::abs(size.height - extent.y)) <= 1;
+  if (!of_box) stated_size = size;
   return absl::OkStatus();
 }
 
@@ -206,8 +209,10 @@ class CsvReader {
         indices_.try_emplace({entry.photo.file, entry.split_name}, photos_.size());
     if (added) photos_.push_back(std::move(entry));
     Photo& photo = photos_[index->second].photo;
-    if (!IsBlank(row[kGroup])) photo.groups.insert(row[kGroup]);
-    if (!stated_size.empty()) photo.stated_size = stated_size;
+    if (!IsBlank(row[kGroup])) photo.groups.insert(Composed(row[kGroup]));
+    if (photo.stated_size.empty()) photo.stated_size = stated_size;
+    if (!stated_size.empty() && stated_size != photo.stated_size)
+      photo.fault = InvalidArgument(row[kPath], ": its rows state different sizes for it");
     const Box& box = object.box;
     if (seen_
             .insert(absl::StrCat(index->second, " ", box.x, " ", box.y, " ", box.width, " ",

@@ -6,6 +6,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
+#include "tools/datasets/file_finder.h"
 #include "tools/datasets/layouts.h"
 #include "tools/datasets/photo_files.h"
 #include "tools/datasets/text_table.h"
@@ -128,11 +129,12 @@ absl::StatusOr<std::vector<Photo>> ReadCub(const Path& root, Problems& problems)
   const Path mask_folder = EntryOf(root, "segmentations");
 
   std::vector<Photo> photos;
+  FileFinder finder;
   for (const auto& [id, row] : images.rows) {
     const Path name = PortablePath(row.fields[0]);
-    Photo& photo = photos.emplace_back(image_folder / name);
-    if (const Path mask = (mask_folder / name).replace_extension(".png"); IsFile(mask))
-      photo.mask = mask;
+    Photo& photo = photos.emplace_back(finder.Find(image_folder / name));
+    const Path mask = finder.Find((mask_folder / name).replace_extension(".png"));
+    if (IsFile(mask)) photo.mask = mask;
     const absl::StatusOr<Split> split = SplitOf(id, splits);
     const absl::StatusOr<std::string> label = LabelOf(id, labels, classes);
     const absl::StatusOr<Box> box = boxed ? BoxOf(id, boxes) : Box();

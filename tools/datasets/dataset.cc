@@ -10,6 +10,7 @@
 #include "absl/strings/str_replace.h"
 #include "common/base/lines.h"
 #include "common/base/text.h"
+#include "tools/datasets/file_finder.h"
 #include "tools/datasets/layouts.h"
 #include "tools/datasets/photo_files.h"
 
@@ -174,10 +175,10 @@ void Announce(const Reading& reading) {
             << '\n';
 }
 
-void TrimLabels(Photo& photo) {
+void TidyLabels(Photo& photo) {
   for (LabelledObject& object : photo.objects) {
     absl::StrReplaceAll({{"\u00A0", " "}}, &object.label);
-    absl::StripAsciiWhitespace(&object.label);
+    object.label = Composed(absl::StripAsciiWhitespace(object.label));
   }
 }
 
@@ -216,7 +217,7 @@ absl::StatusOr<std::vector<Photo>> ReadDataset(const Path& data, Problems& probl
     return InvalidArgument(data.string(), ": the data set has no photo");
   }
   for (Photo& photo : photos) {
-    TrimLabels(photo);
+    TidyLabels(photo);
     photo.fault.Update(About(photo.file.string(), CheckLabels(photo)));
   }
   UnifySpellings(photos);

@@ -6,6 +6,7 @@
 #include <memory>
 #include <span>
 
+#include "tools/datasets/file_finder.h"
 #include "tools/datasets/layouts.h"
 #include "tools/datasets/photo_files.h"
 #include "tools/datasets/voc_annotation.h"
@@ -34,11 +35,11 @@ absl::StatusOr<std::vector<std::string>> ReadFileList(const Path& file) {
   if (mat == nullptr) return InvalidArgument("it is missing, or not a MATLAB file");
   const std::unique_ptr<matvar_t, decltype(&Mat_VarFree)> list(Mat_VarRead(mat.get(), "file_list"),
                                                                Mat_VarFree);
-  if (list == nullptr || list->class_type != MAT_C_CELL || list->rank != 2) {
+  if (list == nullptr || list->class_type != MAT_C_CELL || list->rank != 2 || list->data == nullptr) {
     return InvalidArgument("it is damaged, or has no cell array named file_list");
   }
   std::vector<std::string> names;
-  for (int i = 0; i < list->dims[0] * list->dims[1]; ++i) {
+  for (int i = 0; i < list->nbytes / sizeof(matvar_t*); ++i) {
     ASSIGN_OR_RETURN(names.emplace_back(), TextOf(Mat_VarGetCell(list.get(), i)));
   }
   return names;
@@ -55,12 +56,14 @@ absl::StatusOr<std::map<Path, Split>> ListPhotos(const Path& root, const Path& i
          {std::pair(train, Split::kTrain), std::pair(test, Split::kTest)}) {
       ASSIGN_OR_RETURN(const std::vector<std::string> names,
                        About(file.string(), ReadFileList(file)));
-      for (const std::string& name : names) photos.emplace(name, split);
+      for (const std::string& name : names) photos.emplace(PortablePath(name), split);
     }
     return photos;
   }
-  ASSIGN_OR_RETURN(const std::vector<Path> files, ListFilesBelow(images));
-  for (const Path& file : files) photos.emplace(file.lexically_relative(images), Split::kNone);
+  ASSIGN_OR_RETURN(const std::vector<Path> files, ListDataBelow(images));
+  for (const Path& file : files) {
+ if (IsPhoto(file)) photos.emplace(file.lexically_relative(images), Split::kNone);
+}
   return photos;
 }
 
@@ -71,10 +74,12 @@ absl::StatusOr<std::vector<Photo>> ReadDogs(const Path& root, Problems& /*proble
   const Path annotations = EntryOf(root, "Annotation");
   ASSIGN_OR_RETURN(const auto listed, ListPhotos(root, images));
   std::vector<Photo> photos;
+  FileFinder finder;
   for (const auto& [name, split] : listed) {
-    Photo photo{images / name, split};
-    Path annotation = (annotations / name).replace_extension();
-    if (!IsFile(annotation) && IsFile(annotation.string() + ".xml")) annotation += ".xml";
+    Photo photo{finder.Find(images / name), split};
+    Path annotation = finder.Find(annotations / name.parent_path() / BareName(name));
+    const Path xml = IsFile(annotation) ? annotation : finder.Find(annotation.string() + ".xml");
+    if (IsFile(xml)) annotation = xml;
     const std::string breed = name.parent_path();
     photo.fault = ReadAnnotation(annotation, 0, photo);
     if (!breed.empty()) {

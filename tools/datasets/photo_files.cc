@@ -2,13 +2,23 @@
 
 #include <algorithm>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
+#include "common/image/codec.h"
+#include "tools/datasets/file_finder.h"
 
 namespace symbio {
 namespace {
 
+// These start like photos. What decodes from a raw file is at best its thumbnail.
+constexpr auto kLookalikeExtensions = std::to_array<std::string_view>(
+    {".3fr", ".arw", ".cr2", ".dng", ".erf", ".iiq", ".nef", ".nrw", ".pef", ".srw", ".thm", ".bak",
+     ".crdownload", ".jpg_original", ".part", ".tmp"});
+
 bool IsClutter(const Path& entry) {
-  return IsNamed(entry, "__MACOSX") || IsNamed(entry, "@eaDir") || IsNamed(entry, "$RECYCLE.BIN");
+  constexpr std::array kNames = {"__MACOSX",  "@eaDir",      "$RECYCLE.BIN",
+                                 "Thumbs.db", "desktop.ini", "Icon\r"};
+  return std::ranges::any_of(kNames, [&](const char* name) { return IsNamed(entry, name); });
 }
 
 }  // namespace
@@ -22,6 +32,24 @@ bool HasExtension(const Path& file, std::span<const std::string_view> extensions
 
 bool IsNamed(const Path& entry, std::string_view name) {
   return absl::EqualsIgnoreCase(entry.filename().native(), name);
+}
+
+std::string StartOf(const Path& file, int64_t size) {
+  const absl::StatusOr<File> open = File::Open(file);
+  if (!open.ok()) return "";
+  std::string bytes(std::min(size, open->Size().value_or(0)), '\0');
+  return open->Read(0, std::as_writable_bytes(std::span(bytes))).ok() ? bytes : "";
+}
+
+bool IsPhoto(const Path& file) {
+  return HasExtension(file, kPhotoExtensions) || (!HasExtension(file, kLookalikeExtensions) &&
+                                                  StartsLikeImage(StartOf(file, kSignatureBytes)));
+}
+
+std::string BareName(const Path& file) {
+  // What follows the dot in "2024.05.17" is no extension.
+  const bool has_extension = std::ranges::any_of(file.extension().native(), absl::ascii_isalpha);
+  return Composed((has_extension ? file.stem() : file.filename()).native());
 }
 
 Path EntryOf(const Path& folder, std::string_view name) {

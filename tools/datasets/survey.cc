@@ -11,26 +11,48 @@
 #include "common/base/parallel.h"
 #include "common/base/progress.h"
 #include "common/image/codec.h"
+#include "tools/datasets/photo_files.h"
 
 namespace symbio {
 namespace {
 
 constexpr int kShrink = 8;  // Damage shows at any size, and this is the cheapest.
-
-absl::StatusOr<cv::Size> CheckPixels(std::string_view bytes) {
-  ASSIGN_OR_RETURN(const EncodedImage image, EncodedImage::Open(bytes));
-  RETURN_IF_ERROR(image.Decode(image.ShrinkFor(kShrink)).status());
-  return image.size();
-}
+// The share of a box that may lie outside a photo of no stated size, and outside a turned one.
+constexpr double kMaxOverhang = 0.5;
+constexpr double kMaxTurnedOverhang = 0.02;
 
 absl::Status Examine(SoundPhoto& photo, bool decode) {
   ASSIGN_OR_RETURN(const std::string bytes, ReadPhotoFile(photo.file));
   photo.fingerprint = Fingerprint(bytes);
-  if (!decode) {
-    if (const auto image = EncodedImage::Open(bytes); image.ok()) photo.size = image->size();
-    return absl::OkStatus();
+  const absl::StatusOr<EncodedImage> image = EncodedImage::Open(bytes);
+  if (!image.ok()) return decode ? About(photo.file.string(), image.status()) : absl::OkStatus();
+  photo.size = image->size();
+  photo.turned = image->turned();
+  if (!decode) return absl::OkStatus();
+  return About(photo.file.string(), image->Decode(image->ShrinkFor(kShrink)).status());
+}
+
+// Where no size is stated, only the boxes themselves can show that they are for another picture.
+absl::Status CheckBoxesFit(const SoundPhoto& photo) {
+  const auto overhangs = [](const Box& frame, double share) {
+    return [=](const LabelledObject& object) {
+      return (object.box & frame).area() < (1 - share) * object.box.area();
+    };
+  };
+  const auto [width, height] = photo.size;
+  const Box frame(0, 0, width, height);
+  if (photo.turned && std::ranges::any_of(photo.objects, overhangs(frame, kMaxTurnedOverhang)) &&
+      std::ranges::none_of(photo.objects, overhangs(Box(0, 0, height, width), kMaxTurnedOverhang))) {
+    return InvalidArgument(photo.file.string(), ": its boxes fit a picture of ", height, " x ",
+                           width, ", but its EXIF orientation turns it to ", width, " x ", height);
   }
-  ASSIGN_OR_RETURN(photo.size, About(photo.file.string(), CheckPixels(bytes)));
+  for (const LabelledObject& object : photo.objects) {
+    // A box that misses the photo is left out by itself, and one round all of it is right anyway.
+    const Box inside = ClipBox(object.box, photo.size).value_or(frame);
+    if (inside == frame || !overhangs(frame, kMaxOverhang)(object)) continue;
+    return InvalidArgument(photo.file.string(), ": most of a box lies outside its ", width, " x ",
+                           height, " pixels; if it was resized, state the size that it had");
+  }
   return absl::OkStatus();
 }
 
@@ -48,7 +70,7 @@ absl::Status ScaleBoxes(SoundPhoto& photo) {
   const cv::Size2d stated = std::exchange(photo.stated_size, {});
   const cv::Size2d size = photo.size;
   const bool has_size = stated.width > 0 && stated.height > 0 && std::isfinite(stated.area());
-  if (!normalised && !has_size) return absl::OkStatus();
+  if (!normalised && !has_size) return CheckBoxesFit(photo);
   if (photo.difficult.empty() && std::ranges::none_of(photo.objects, &LabelledObject::boxed))
     return absl::OkStatus();
   if (!normalised && !SameShape(stated, size)) {
@@ -182,7 +204,7 @@ Survey SurveyForTesting(std::vector<Photo> photos, int threads) {
 }
 
 absl::StatusOr<Survey> SurveyFolder(const Path& folder, int threads) {
-  ASSIGN_OR_RETURN(const std::vector<Path> files, ListFilesBelow(folder));
+  ASSIGN_OR_RETURN(const std::vector<Path> files, ListDataBelow(folder));
   std::vector<Photo> photos(files.size());
   for (int i = 0; i < files.size(); ++i) photos[i].file = files[i];
   Survey survey = SurveyPhotos(std::move(photos), threads);

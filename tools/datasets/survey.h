@@ -15,6 +15,7 @@ struct SoundPhoto : Photo {
   // The same for copies of a photo and for photos of one group, which must share a split and a
   // fold. It is the least of their fingerprints.
   uint64_t kin = 0;
+  bool turned = false;  // Whether its orientation swaps the stored width and height.
 };
 
 struct Survey {

@@ -62,6 +62,16 @@ absl::StatusOr<double> ParseNumber(std::string_view text) {
   return InvalidArgument("'", text, "' is not a number");
 }
 
+absl::StatusOr<cv::Size2d> ParseStatedSize(std::string_view width, std::string_view height) {
+  cv::Size2d size;
+  if (std::ranges::none_of(width, absl::ascii_isdigit) ||
+      std::ranges::none_of(height, absl::ascii_isdigit))
+    return size;
+  ASSIGN_OR_RETURN(size.width, About("the photo's width", ParseNumber(width)));
+  ASSIGN_OR_RETURN(size.height, About("the photo's height", ParseNumber(height)));
+  return size;
+}
+
 std::string Unquote(std::string_view field) {
   field = absl::StripAsciiWhitespace(field);
   if (field.size() < 2 || !field.starts_with('"') || !field.ends_with('"'))

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <map>
+#include <opencv2/core/types.hpp>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -15,6 +16,10 @@ namespace symbio {
 
 // Accepts a decimal point or a decimal comma.
 absl::StatusOr<double> ParseNumber(std::string_view text);
+
+// The size of the picture that boxes were drawn on. Empty if a side holds no digit, as "NA" or
+// "Unknown". Any other that is not a number is an error, since to ignore it could misplace them.
+absl::StatusOr<cv::Size2d> ParseStatedSize(std::string_view width, std::string_view height);
 
 // `field` without the space and the quotes round it.
 std::string Unquote(std::string_view field);

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "absl/strings/match.h"
+#include "tools/datasets/file_finder.h"
 #include "tools/datasets/layouts.h"
 #include "tools/datasets/photo_files.h"
 #include "tools/datasets/text_table.h"
@@ -26,16 +27,24 @@ absl::StatusOr<FilesByName> IndexFolder(const Path& folder,
   for (const std::string_view extension : extensions) {
     for (const Path& file : files) {
       if (absl::EqualsIgnoreCase(file.extension().native(), extension))
-        index.emplace(file.stem(), file);
+        index.emplace(BareName(file), file);
     }
+  }
+  return index;
+}
+
+absl::StatusOr<FilesByName> IndexPhotos(const Path& folder) {
+  ASSIGN_OR_RETURN(FilesByName index, IndexFolder(folder, kPhotoExtensions));
+  for (const Path& file : EntriesOf(folder)) {
+    if (IsPhoto(file)) index.emplace(BareName(file), file);
   }
   return index;
 }
 
 // People list names with and without their folder and extension. Empty if it has no annotation.
 std::string NameIn(const Line& line, const FilesByName& annotations) {
-  std::string name = Unquote(line.text.substr(0, line.text.find_last_not_of(",;") + 1));
-  if (!annotations.contains(name)) name = Path(name.substr(name.find_last_of("/\\") + 1)).stem();
+  std::string name = Composed(Unquote(line.text.substr(0, line.text.find_last_not_of(",;") + 1)));
+  if (!annotations.contains(name)) name = BareName(PortablePath(name));
   return annotations.contains(name) ? name : "";
 }
 
@@ -98,7 +107,7 @@ bool HoldsVoc(const Path& root) {
 absl::StatusOr<std::vector<Photo>> ReadVoc(const Path& root, Problems& problems) {
   const Path image_folder = EntryOf(root, "JPEGImages");
   ASSIGN_OR_RETURN(FilesByName annotations, IndexFolder(EntryOf(root, "Annotations"), kXml));
-  ASSIGN_OR_RETURN(FilesByName images, IndexFolder(image_folder, kPhotoExtensions));
+  ASSIGN_OR_RETURN(FilesByName images, IndexPhotos(image_folder));
   FilesByName masks =
       IndexFolder(EntryOf(root, "SegmentationObject"), kPng).value_or(FilesByName());
   ASSIGN_OR_RETURN(const auto listed, ListPhotos(root, annotations, problems));

@@ -7,6 +7,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
+#include "tools/datasets/file_finder.h"
 #include "tools/datasets/layouts.h"
 #include "tools/datasets/photo_files.h"
 #include "tools/datasets/split_names.h"
@@ -21,6 +22,9 @@ constexpr int kMaxDepth = 2;  // labels/train, or train/labels.
 constexpr int kMaxFilesSampled = 100;
 constexpr double kMaxOverhang = 0.5;  // How far a fraction may lie outside [0, 1].
 
+// Label files are too many to look into.
+bool IsYoloPhoto(const Path& file) { return !HasExtension(file, kText) && IsPhoto(file); }
+
 bool StartsLikeLabels(const Path& file) {
   const auto is_row = [](const Line& line) {
     const std::optional<TableRow> row = SplitRow(line.text, false);
@@ -32,13 +36,13 @@ bool StartsLikeLabels(const Path& file) {
 // Whether there are label files in `folder`, or in the folders below it that belong to the layout.
 bool HasLabels(const Path& folder, int depth, bool in_labels) {
   const std::vector<Path> entries = EntriesOf(folder);
-  std::set<Path> photos;
+  std::set<std::string> photos;
   for (const Path& entry : entries) {
-    if (HasExtension(entry, kPhotoExtensions)) photos.insert(entry.stem());
+    if (IsYoloPhoto(entry)) photos.insert(BareName(entry));
   }
   int sampled = 0;
   for (const Path& entry : entries) {
-    if (!HasExtension(entry, kText) || !(in_labels || photos.contains(entry.stem()))) continue;
+    if (!HasExtension(entry, kText) || !(in_labels || photos.contains(BareName(entry)))) continue;
     if (StartsLikeLabels(entry)) return true;
     std::error_code ignored;
     if (std::filesystem::file_size(entry, ignored) > 0 && ++sampled == kMaxFilesSampled) break;
@@ -66,8 +70,8 @@ std::pair<std::string, bool> KeyOf(const Path& relative) {
   if (twin != folders.rend()) *twin = "images";
   std::string key;
   for (const Path& folder : folders)
-    absl::StrAppend(&key, absl::AsciiStrToLower(folder.native()), "/");
-  return {key + relative.stem().native(), twin != folders.rend()};
+    absl::StrAppend(&key, absl::AsciiStrToLower(Composed(folder.native())), "/");
+  return {key + BareName(relative), twin != folders.rend()};
 }
 
 absl::StatusOr<Box> BoxOf(std::vector<double> numbers, bool has_key_points) {
@@ -128,7 +132,7 @@ absl::StatusOr<YoloNames> FindNames(const Path& root, const std::vector<Path>& f
 
 // The longest end of `written` that exists in `folder`, since such paths often start on another
 // machine. Empty if there is none.
-Path Locate(const Path& folder, const std::string& written) {
+Path Locate(const Path& folder, const std::string& written, FileFinder& finder) {
   const Path path = PortablePath(written).relative_path();
   for (auto start = path.begin(); start != path.end(); ++start) {
     if (start->empty() || *start == "..") continue;
@@ -136,6 +140,7 @@ Path Locate(const Path& folder, const std::string& written) {
     for (auto part = start; part != path.end(); ++part) {
       if (!part->empty() && *part != ".") found /= *part;
     }
+    found = finder.Find(found);
     if (IsFile(found) || IsFolder(found)) return found.lexically_normal();
   }
   return {};
@@ -145,15 +150,16 @@ Path Locate(const Path& folder, const std::string& written) {
 // for another split is for training.
 std::map<Path, SplitName> PlacesOf(const YoloNames& names) {
   std::map<Path, SplitName> places;
+  FileFinder finder;
   for (const auto& [split, written] : names.sources) {
-    const Path source = Locate(names.file.parent_path(), written);
+    const Path source = Locate(names.file.parent_path(), written, finder);
     if (!IsFile(source)) {
       places.emplace(source, split);
       continue;
     }
     for (const Line& line : ReadLines(source).value_or(std::vector<Line>())) {
-      const Path photo = Locate(source.parent_path(), line.text);
-      places.emplace(photo.empty() ? Locate(names.file.parent_path(), line.text) : photo, split);
+      const Path photo = Locate(source.parent_path(), line.text, finder);
+      places.emplace(photo.empty() ? Locate(names.file.parent_path(), line.text, finder) : photo, split);
     }
   }
   places.erase(Path());
@@ -186,7 +192,7 @@ absl::StatusOr<std::vector<ListedPhoto>> ListPhotos(const Path& root, Problems& 
   std::set<std::string> matched;
   std::vector<ListedPhoto> listed;
   for (const Path& file : files) {
-    if (!HasExtension(file, kPhotoExtensions)) continue;
+    if (!IsYoloPhoto(file)) continue;
     const Path relative = file.lexically_relative(root);
     const auto [key, in_images] = KeyOf(relative);
     Photo& photo = listed.emplace_back(Photo{.file = file, .normalised = true}).photo;
@@ -212,7 +218,7 @@ absl::StatusOr<std::vector<ListedPhoto>> ListPhotos(const Path& root, Problems& 
 // Whether a label file's `label` is a bare number, or the name of `folder`.
 bool Fits(const std::string& label, const std::string& folder) {
   return std::ranges::all_of(label, absl::ascii_isdigit) ||
-         absl::EqualsIgnoreCase(label, absl::StripAsciiWhitespace(folder));
+         absl::EqualsIgnoreCase(Composed(label), Composed(absl::StripAsciiWhitespace(folder)));
 }
 
 }  // namespace
@@ -236,10 +242,11 @@ std::vector<Photo> ReadBoxedClassFolders(const Path& root, Problems& problems) {
   if (written.size() < 2) return {};
   absl::StatusOr<std::vector<ListedPhoto>> listed = ListPhotos(root, found);
   if (!listed.ok()) return {};
+  FileFinder finder;
   for (ListedPhoto& entry : *listed) {
     Photo& boxed = entry.photo;
     if (boxed.objects.empty() && boxed.fault.ok()) continue;
-    if (!by_file.contains(boxed.file) || !IsFile(Path(boxed.file).replace_extension(".txt")))
+    if (!by_file.contains(boxed.file) || !IsFile(finder.Find(boxed.file.parent_path() / (BareName(boxed.file) + ".txt"))))
       return {};
     Photo& photo = *by_file[boxed.file];
     const std::string folder = photo.objects.front().label;
