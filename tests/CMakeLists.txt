@@ -16,8 +16,12 @@ symbio_program(symbio-tests
           services/segmenter/grab_cut_test.cc services/segmenter/max_flow_test.cc
           tools/csv_test.cc tools/datasets_test.cc tools/evaluation_test.cc tools/layouts_test.cc
           tools/planted_data.cc tools/training_photos_test.cc tools/yolo_test.cc
+          tools/planted_layouts.cc tools/saved_forms_test.cc
+          fuzz/data_test.cc fuzz/image_test.cc fuzz/model_test.cc
   LIBRARIES GTest::gmock_main symbio_creature symbio_datasets symbio_local symbio_server
             symbio_tables symbio_vlfeat)
+set_source_files_properties(fuzz/image_test.cc fuzz/model_test.cc PROPERTIES
+  COMPILE_DEFINITIONS SYMBIO_TESTS="${CMAKE_CURRENT_SOURCE_DIR}")
 gtest_discover_tests(symbio-tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
 
 symbio_program(symbio-decode SOURCES support/decode.cc LIBRARIES symbio_codec)
@@ -50,6 +54,8 @@ symbio_pytest(EndToEnd.Evaluation small e2e/test_evaluation.py)
 symbio_pytest(EndToEnd.WithoutBoxes small e2e/test_without_boxes.py e2e/test_extending.py)
 symbio_pytest(EndToEnd.Demo full-size e2e/test_demo.py e2e/test_shipped_model.py)
 symbio_pytest(EndToEnd.RealPhotos full-size e2e/test_real_photos.py)
+symbio_pytest(Images.Forms small images/test_forms.py)
+symbio_pytest(Images.Sizes full-size images/test_sizes.py)
 symbio_pytest(Deployment full-size deploy)
 symbio_pytest(Fleet.Short small fleet)
 symbio_pytest(Fleet.Long long fleet)

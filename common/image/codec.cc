@@ -79,7 +79,7 @@ bool NeedsProfileTransform(const VImage& image) {
   size_t size = 0;
   const void* profile = image.get_blob(VIPS_META_ICC_NAME, &size);
   const int colours = image.bands() - (image.has_alpha() ? 1 : 0);
-  return image.coding() == VIPS_CODING_NONE && vips_band_format_isuint(image.format()) != 0 &&
+  return vips_band_format_isuint(image.format()) != 0 &&
          ChangesColours({static_cast<const char*>(profile), size}, colours);
 }
 
@@ -96,6 +96,8 @@ VImage InksToSrgb(const VImage& inks) {
 }
 
 VImage ToSrgb(VImage image) {
+  // libvips' own way from 8-bit Lab is coarse, and dithers.
+  if (image.coding() == VIPS_CODING_LABQ) image = image.LabQ2LabS();
   if (NeedsProfileTransform(image)) {
     const int depth = image.format() == VIPS_FORMAT_USHORT ? 16 : 8;
     image = image.icc_transform("srgb", VImage::option()->set("embedded", true)->set("depth", depth));

@@ -54,6 +54,7 @@ TEST(Parallel, ReturnsTheFirstErrorAtAnyThreadCount) {
 
 TEST(Text, ControlCharactersCannotForgeALine) {
   EXPECT_EQ(Printable("é\n\033[2J"), "é\\x0a\\x1b[2J");
+  EXPECT_EQ(Printable("鳥\xC2\x9BJ\x9B\xE2\x80\xA8°…\xE2"), R"(鳥\xc2\x9bJ\x9b\xe2\x80\xa8°…\xe2)");
 }
 
 }  // namespace

@@ -116,6 +116,8 @@ def test_coordinates_follow_exif_rotation(fleet, photo, orientation):
         ("RGB", "WEBP", {}),
         ("RGB", "TIFF", {}),
         ("P", "GIF", {}),
+        ("RGB", "BMP", {}),
+        ("RGB", "AVIF", {}),
     ],
 )
 def test_every_format_gives_the_species(fleet, photo, mode, kind, options):
@@ -142,7 +144,6 @@ def test_bad_input_is_refused_with_its_cause(fleet, photo):
         (request(b""), "the image is empty"),
         (request(b"<html>"), "not JPEG"),
         (request(jpeg[: len(jpeg) // 2]), "cut short"),
-        (request(encoded(Image.new("F", (9, 9)), "TIFF")), "8 or 16 unsigned bits"),
         (request(bytes(huge)), "250 megapixels"),
         (request(jpeg, (5, 5, 0, 10)), "is empty"),
         (request(jpeg, (5, 5, 10, -3)), "is empty"),

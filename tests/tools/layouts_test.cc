@@ -1,6 +1,5 @@
 #include "absl/strings/str_replace.h"
-#include "absl/strings/substitute.h"
-#include "tests/tools/planted_data.h"
+#include "tests/tools/planted_layouts.h"
 #include "tools/datasets/survey.h"
 
 namespace symbio {
@@ -11,108 +10,6 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
 using testing::Pair;
-
-// A data set as names and contents. $0 to $2 stand for the photos a, b and c, each 40 x 20.
-using Files = std::vector<std::pair<std::string, std::string>>;
-
-void Write(const ScratchFolder& folder, const Files& files) {
-  for (const auto& [name, text] : files)
-    folder.Write(name, text.starts_with('$') ? PhotoBytes(text[1]) : text);
-}
-
-Texts SurveyedFiles(const Files& files, const Path& data = "") {
-  const ScratchFolder folder;
-  Write(folder, files);
-  return Surveyed(folder.path() / data);
-}
-
-std::string Voc(std::string_view label, const cv::Rect& box, cv::Size size = {40, 20}) {
-  return absl::Substitute(
-      "<annotation><size><width>$5</width><height>$6</height></size><object><name>$0</name><bndbox>"
-      "<xmin>$1</xmin><ymin>$2</ymin><xmax>$3</xmax><ymax>$4</ymax></bndbox></object></annotation>",
-      label, box.x + 1, box.y + 1, box.br().x, box.br().y, size.width, size.height);
-}
-
-constexpr const char* kCocoTrain = R"({"info": {"images": 2}, "annotations": [
-  {"image_id": 7, "category_id": 3, "bbox": [4, 2, 20.0, 10], "segmentation": [[1, 2, 3, 4, 5, 6]]},
-  {"segmentation": {"counts": [1], "id": {}}, "image_id": "8", "category_id": 1.0, "bbox": [0, 0, 10, "20"]}],
-  "images": [{"id": 7, "file_name": "a.png", "width": 40, "height": 20}, {"id": 8, "file_name": "b.png"}],
-  "categories": [{"id": 1, "name": "gull"}, {"id": 3, "name": "tern"}]})";
-constexpr const char* kCocoTest = R"({"categories": [{"id": 0, "name": "tern"}],
-  "images": [{"id": 7, "file_name": "c.png", "width": 80, "height": 40}],
-  "annotations": [{"image_id": 7, "category_id": 0, "bbox": [40, 20, 40, 20], "iscrowd": 0}]})";
-constexpr const char* kYoloA = "1 0.35 0.35 0.5 0.5\n";
-constexpr const char* kYoloB = "0 0 0 0.25 0.5 0.1 1\r\n";
-constexpr const char* kYoloC = "1 0.75 0.75 0.5 0.5";
-
-std::map<std::string, Files> EveryLayout() {
-  return {
-      {"CUB",
-       {{"images/a.png", "$0"},
-        {"images/b.png", "$1"},
-        {"images/c.png", "$2"},
-        {"images.txt", "1 a.png\n2 b.png\n3 c.png"},
-        {"classes.txt", "1 gull\n2 tern"},
-        {"image_class_labels.txt", "1 2\n2 1\n3 2"},
-        {"train_test_split.txt", "1 1\n2 1\n3 0"},
-        {"bounding_boxes.txt", "1 4 2 20 10\n2 0 0 10 20\n3 20 10 20 10"}}},
-      {"VOC",
-       {{"JPEGImages/a.png", "$0"},
-        {"JPEGImages/b.png", "$1"},
-        {"JPEGImages/c.png", "$2"},
-        {"annotations/a.xml", Voc("tern", {4, 2, 20, 10})},
-        {"annotations/b.xml", Voc("gull", {0, 0, 10, 20}, {0, 0})},
-        {"annotations/c.xml", Voc("tern", {10, 5, 10, 5}, {20, 10})},
-        {"ImageSets/Main/test.txt", "c"}}},
-      {"COCO",
-       {{"train2017/a.png", "$0"},
-        {"train2017/b.png", "$1"},
-        {"val2017/c.png", "$2"},
-        {"annotations/instances_train2017.json", kCocoTrain},
-        {"annotations/instances_val2017.json", kCocoTest},
-        {"annotations/captions_val2017.json", kCocoTest}}},
-      {"Roboflow's COCO",
-       {{"x/train/a.png", "$0"},
-        {"x/valid/b.png", "$1"},
-        {"x/train/b.png", "$1"},
-        {"x/test/c.png", "$2"},
-        {"x/train/_annotations.coco.json", kCocoTrain},
-        {"x/test/_annotations.coco.json", kCocoTest}}},
-      {"YOLO",
-       {{"images/train/a.png", "$0"},
-        {"images/train/b.png", "$1"},
-        {"images/val/c.png", "$2"},
-        {"labels/train/a.txt", kYoloA},
-        {"labels/train/b.txt", kYoloB},
-        {"labels/val/c.txt", kYoloC},
-        {"images/test/d.png", "$3"},
-        {"runs/plot.png", "$4"},
-        {"data.yaml", "names:\n  0: gull\n  1: tern"}}},
-      {"Roboflow's YOLO",
-       {{"train/images/a.png", "$0"},
-        {"valid/images/b.png", "$1"},
-        {"test/images/c.png", "$2"},
-        {"train/labels/a.txt", kYoloA},
-        {"valid/labels/b.txt", kYoloB},
-        {"test/labels/c.txt", kYoloC},
-        {"data.yaml", "nc: 2\nnames: ['gull', 'tern']"}}},
-      {"CSV",
-       {{"images/a.png", "$0"},
-        {"images/b.png", "$1"},
-        {"images/c.png", "$2"},
-        {"labels.csv",
-         "path,label,x,y,width,height,split\na.png,tern,4,2,20,10,train\n"
-         "b,gull,0,0,10,20,val\nc.png,tern,20,10,20,10,Test"}}},
-      {"A CSV for each split",
-       {{"train/a.png", "$0"},
-        {"train/b.png", "$1"},
-        {"test/c.png", "$2"},
-        {"train.tsv",
-         "file\tclass\tx1\ty1\tx2\ty2\na.png\ttern\t4\t2\t24\t12\nb.png\tgull\t0\t0\t10\t20"},
-        {"test/_annotations.csv",
-         "filename,width,height,class,xmin,ymin,xmax,ymax\nc.png,80,40,tern,40,20,80,40"}}},
-  };
-}
 
 TEST(Layouts, AllGiveTheSamePhotos) {
   for (const auto& [name, files] : EveryLayout()) {

@@ -13,12 +13,20 @@ using vips::VImage;
 
 constexpr int kCachedRows = 8;
 
-// The cache in front of it asks for whole rows, each once.
-int FillRegion(VipsRegion* region, void* /*sequence*/, void* rows, void* /*unused*/,
+struct Source {
+  Rows rows;
+  int next = 0;
+};
+
+// The cache in front of it asks for whole rows.
+int FillRegion(VipsRegion* region, void* /*sequence*/, void* context, void* /*unused*/,
                gboolean* /*stop*/) {
+  Source& source = *static_cast<Source*>(context);
   try {
-    for (int y = region->valid.top; y < VIPS_RECT_BOTTOM(&region->valid); ++y)
-      static_cast<Rows*>(rows)->read(y, VIPS_REGION_ADDR(region, 0, y));
+    for (int y = region->valid.top; y < VIPS_RECT_BOTTOM(&region->valid); ++y) {
+      Require(y == source.next++);
+      source.rows.read(y, VIPS_REGION_ADDR(region, 0, y));
+    }
     return 0;
   } catch (const std::exception&) {
     return -1;
@@ -72,25 +80,26 @@ uint64_t LittleEndian(std::string_view bytes, size_t at, int size) {
 VImage ImageOf(Rows rows) {
   VipsImage* const raw = vips_image_new();
   VImage image(raw);
-  auto* const kept = new Rows(std::move(rows));
-  g_object_set_data_full(G_OBJECT(raw), "rows", kept,
-                         [](void* owned) { delete static_cast<Rows*>(owned); });
-  vips_image_init_fields(raw, kept->size.width, kept->size.height, kept->bands(),
-                         kept->deep ? VIPS_FORMAT_USHORT : VIPS_FORMAT_UCHAR, VIPS_CODING_NONE,
-                         InterpretationOf(*kept), 1, 1);
+  auto* const source = new Source{std::move(rows)};
+  g_object_set_data_full(G_OBJECT(raw), "source", source,
+                         [](void* owned) { delete static_cast<Source*>(owned); });
+  const Rows& kept = source->rows;
+  vips_image_init_fields(raw, kept.size.width, kept.size.height, kept.bands(),
+                         kept.deep ? VIPS_FORMAT_USHORT : VIPS_FORMAT_UCHAR, VIPS_CODING_NONE,
+                         InterpretationOf(kept), 1, 1);
   Require(vips_image_pipelinev(raw, VIPS_DEMAND_STYLE_FATSTRIP, nullptr) == 0 &&
-          vips_image_generate(raw, nullptr, FillRegion, nullptr, kept, nullptr) == 0);
+          vips_image_generate(raw, nullptr, FillRegion, nullptr, source, nullptr) == 0);
   image.set(VIPS_META_SEQUENTIAL, 1);
-  if (!kept->profile.empty())
-    vips_image_set_blob_copy(raw, VIPS_META_ICC_NAME, kept->profile.data(), kept->profile.size());
+  if (!kept.profile.empty())
+    vips_image_set_blob_copy(raw, VIPS_META_ICC_NAME, kept.profile.data(), kept.profile.size());
   image = image.sequential(VImage::option()->set("tile_height", kCachedRows));
-  return kept->alpha == Alpha::kPremultiplied ? PremultipliedOnWhite(image) : image;
+  return kept.alpha == Alpha::kPremultiplied ? PremultipliedOnWhite(image) : image;
 }
 
-VImage LoadWithVips(std::string_view bytes, const char* options) {
+VImage LoadWithVips(std::string_view bytes, const std::string& options) {
   return VImage::new_from_buffer(
-      bytes.data(), bytes.size(), options,
-      VImage::option()->set("access", VIPS_ACCESS_SEQUENTIAL)->set("fail_on", VIPS_FAIL_ON_ERROR));
+      bytes.data(), bytes.size(), options.c_str(),
+      VImage::option()->set("access", VIPS_ACCESS_SEQUENTIAL));
 }
 
 }  // namespace symbio

@@ -10,7 +10,9 @@
 #include <string_view>
 #include <vips/vips8>
 
-#undef Rect  // An old name of libvips', which would hide OpenCV's.
+// Old names of libvips', which would hide OpenCV's and libjpeg's.
+#undef Rect
+#undef error_exit
 
 namespace symbio {
 
@@ -62,7 +64,7 @@ struct Rows {
 
 vips::VImage ImageOf(Rows rows);
 
-// Format::load by libvips' own reader.
-vips::VImage LoadWithVips(std::string_view bytes, const char* options = "");
+// Format::load by libvips' own reader, with its `options`.
+vips::VImage LoadWithVips(std::string_view bytes, const std::string& options = "fail_on=error");
 
 }  // namespace symbio

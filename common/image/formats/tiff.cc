@@ -210,19 +210,23 @@ class TiffReader {
   double scale_ = 1;
 };
 
+vips::VImage LoadOtherKind(std::string_view bytes, const TiffFile& file) {
+  // libvips allows libtiff 50 MB, which one strip of a large file may need by itself.
+  constexpr size_t kLargeBytes = 32 << 20;
+  constexpr int kMaxSamples = 5;
+  Require(file.Tag<uint16_t>(TIFFTAG_SAMPLESPERPIXEL) <= kMaxSamples);
+  // To libvips a damaged tile is only a warning. With strips, so is an unknown tag.
+  return LoadWithVips(bytes, absl::StrCat("fail_on=", TIFFIsTiled(file.get()) != 0 ? "warning" : "error",
+                                          bytes.size() > kLargeBytes ? ",unlimited" : ""));
+}
+
 vips::VImage Load(std::string_view bytes, int /*shrink*/) {
   const auto file = std::make_shared<const TiffFile>(bytes);
   Rows rows{.size = CheckedSize(file->Tag<uint32_t>(TIFFTAG_IMAGEWIDTH),
                                 file->Tag<uint32_t>(TIFFTAG_IMAGELENGTH)),
             .colours = ColoursOf(*file),
             .alpha = AlphaOf(*file)};
-  if (rows.colours == 0) {
-    // libvips allows libtiff 50 MB, which one strip of a large file may need by itself.
-    constexpr size_t kLargeBytes = 32 << 20;
-    constexpr int kMaxSamples = 5;
-    Require(file->Tag<uint16_t>(TIFFTAG_SAMPLESPERPIXEL) <= kMaxSamples);
-    return LoadWithVips(bytes, bytes.size() > kLargeBytes ? "unlimited" : "");
-  }
+  if (rows.colours == 0) return LoadOtherKind(bytes, *file);
   uint32_t profile_size = 0;
   const char* profile = nullptr;
   if (TIFFGetField(file->get(), TIFFTAG_ICCPROFILE, &profile_size, &profile) != 0)
