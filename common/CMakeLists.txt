@@ -13,7 +13,7 @@ symbio_library(symbio_image
   SOURCES image/geometry.cc image/mask.cc
   PUBLIC symbio_base symbio_proto opencv_core opencv_imgproc)
 
-pkg_check_modules(codecs REQUIRED IMPORTED_TARGET lcms2 libheif libjpeg libtiff-4)
+pkg_check_modules(codecs REQUIRED IMPORTED_TARGET lcms2 libheif libjpeg libtiff-4 libwebp)
 symbio_library(symbio_codec
   SOURCES image/codec.cc image/formats/animations.cc image/formats/bmp.cc image/formats/format.cc
           image/formats/heic.cc image/formats/jpeg.cc image/formats/png.cc image/formats/tiff.cc

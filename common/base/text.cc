@@ -20,7 +20,8 @@ size_t ControlLength(std::string_view text) {
   };
   if (absl::ascii_iscntrl(text.front())) return 1;
   if (starts_in("\xC2\x80", "\xC2\x9F")) return 2;
-  return starts_in("\xE2\x80\xA8", "\xE2\x80\xAE") || starts_in("\xE2\x81\xA6", "\xE2\x81\xA9") ? 3 : 0;
+  return starts_in("\xE2\x80\xA8", "\xE2\x80\xAE") || starts_in("\xE2\x81\xA6", "\xE2\x81\xA9") ? 3
+                                                                                                : 0;
 }
 
 }  // namespace

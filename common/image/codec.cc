@@ -60,8 +60,8 @@ void StartVips() {
 }
 
 const Format* FormatOf(std::string_view start) {
-  const auto* found =
-      std::ranges::find_if(kFormats, [&](const Format* format) { return format->recognises(start); });
+  const auto* found = std::ranges::find_if(
+      kFormats, [&](const Format* format) { return format->recognises(start); });
   return found == kFormats.end() ? nullptr : *found;
 }
 
@@ -100,7 +100,8 @@ VImage ToSrgb(VImage image) {
   if (image.coding() == VIPS_CODING_LABQ) image = image.LabQ2LabS();
   if (NeedsProfileTransform(image)) {
     const int depth = image.format() == VIPS_FORMAT_USHORT ? 16 : 8;
-    image = image.icc_transform("srgb", VImage::option()->set("embedded", true)->set("depth", depth));
+    image =
+        image.icc_transform("srgb", VImage::option()->set("embedded", true)->set("depth", depth));
   } else if (image.interpretation() == VIPS_INTERPRETATION_CMYK) {
     image = InksToSrgb(image);
   }
@@ -217,8 +218,9 @@ absl::StatusOr<EncodedImage::Piece> EncodedImage::DecodePiece(
     Piece piece{.frame = {image.width(), image.height()}};
     if (turned()) std::swap(piece.frame.width, piece.frame.height);
     piece.area = choose(piece.frame);
-    piece.pixels = Orient(
-        Pull(image, Stored(piece.area, piece.frame, orientation_), format_ != &kJpeg), orientation_);
+    piece.pixels =
+        Orient(Pull(image, Stored(piece.area, piece.frame, orientation_), format_ != &kJpeg),
+               orientation_);
     return piece;
   } catch (const std::exception& error) {
     return ErrorOf(error, *format_);

@@ -115,8 +115,8 @@ bool ChangesColours(std::string_view profile, int colours) {
 std::string ProfileOfGamma(bool grey, const Chromaticities& points, double gamma) {
   // Some programs write the inverse of the usual gamma by mistake.
   const bool usual = std::abs(gamma / kSrgbGamma - 1) < 0.05 || gamma < 0.5 || gamma > 5;
-  return MakeProfile(grey, points,
-                     usual ? Curve() : [gamma](double sample) { return std::pow(sample, gamma); });
+  return MakeProfile(
+      grey, points, usual ? Curve() : [gamma](double sample) { return std::pow(sample, gamma); });
 }
 
 std::string ProfileOfCodePoints(bool grey, int primaries, int transfer) {

@@ -10,6 +10,9 @@ namespace {
 
 constexpr int kMaxFilterSide = 64;
 
+// Far beyond any trained weight, and small enough that no score or capacity overflows.
+bool IsModerate(float value) { return std::abs(value) < 1e6F; }
+
 Template Mirrored(const Template& original) {
   return {original.filter.Mirrored(), MirroredBins(original.saliency)};
 }
@@ -31,6 +34,8 @@ absl::StatusOr<Template> FromMessage(const v1::DetectorModel::Template& message,
   }
   const auto read = [](const v1::Matrix& matrix, cv::Mat1f& values) {
     ASSIGN_OR_RETURN(const Matrix checked, symbio::FromMessage(matrix, values.rows, values.cols));
+    if (!std::ranges::all_of(Values(checked), IsModerate))
+      return InvalidArgument("a filter's weights are out of range");
     std::ranges::copy(Values(checked), values[0]);
     return absl::OkStatus();
   };
@@ -48,8 +53,8 @@ absl::StatusOr<Part> FromMessage(const v1::DetectorModel::Part& message, cv::Siz
     return InvalidArgument("a part lies outside its root");
   }
   const auto& costs = message.deformation();
-  if (costs.size() != 4 || !std::isfinite(costs[0] + costs[1] + costs[2] + costs[3]) ||
-      costs[0] <= 0 || costs[2] <= 0) {
+  if (costs.size() != 4 || !std::ranges::all_of(costs, IsModerate) || costs[0] <= 0 ||
+      costs[2] <= 0) {
     return InvalidArgument("a part's deformation costs are not valid");
   }
   return Part{appearance, anchor, {costs[0], costs[1], costs[2], costs[3]}};
@@ -110,7 +115,7 @@ absl::StatusOr<Dpm> FromMessage(const v1::DetectorModel& message) {
     Component& component = dpm.emplace_back();
     ASSIGN_OR_RETURN(component.root, FromMessage(entry.root(), kBinsPerRootCell));
     component.bias = entry.bias();
-    if (!std::isfinite(component.bias)) return InvalidArgument("a bias is not finite");
+    if (!IsModerate(component.bias)) return InvalidArgument("a bias is out of range");
     for (const v1::DetectorModel::Part& part : entry.parts()) {
       ASSIGN_OR_RETURN(component.parts.emplace_back(),
                        FromMessage(part, component.root.filter.cells()));

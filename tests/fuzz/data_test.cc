@@ -12,10 +12,24 @@ namespace {
 // Changes whole numbers, words and tags, so that most of the file still parses.
 std::string WithOtherTokens(std::string_view text, Random& random) {
   static const RE2 kToken(R"((-?[\d.]+|<[^>]*>|"[^"]*"|\w+|(?s:.)))", RE2::Latin1);
-  static const Texts kNumbers = {"0", "-1", "0.5", "2147483648", "-9223372036854775808", "1e308",
-                                 "-1e308", "1e-320", "1e999", "nan", "inf", "1,275", "99999"};
-  static const Texts kOthers = {"", "null", "[]", "{}", "[[1]]", "\"\"", "..", "/", "*a", "&a ", "\n",
-                                "e\u0301", "\xFF", std::string(1, '\0'), std::string(5000, '['),
+  static const Texts kNumbers = {"0",     "-1",     "0.5",    "2147483648", "-9223372036854775808",
+                                 "1e308", "-1e308", "1e-320", "1e999",      "nan",
+                                 "inf",   "1,275",  "99999"};
+  static const Texts kOthers = {"",
+                                "null",
+                                "[]",
+                                "{}",
+                                "[[1]]",
+                                "\"\"",
+                                "..",
+                                "/",
+                                "*a",
+                                "&a ",
+                                "\n",
+                                "e\u0301",
+                                "\xFF",
+                                std::string(1, '\0'),
+                                std::string(5000, '['),
                                 std::string(5000, 'x')};
   Texts tokens;
   for (std::string token; RE2::Consume(&text, kToken, &token);) tokens.push_back(token);
@@ -57,7 +71,8 @@ TEST(Fuzz, ADamagedDataSetIsRefusedOrHasSoundObjects) {
     int objects = 0;
     for (int trial = 0; trial < Trials(100); ++trial) {
       const auto [name, text] = OneOf(files, random);
-      const std::string damaged = trial % 4 == 0 ? Mutated(text, random) : WithOtherTokens(text, random);
+      const std::string damaged =
+          trial % 4 == 0 ? Mutated(text, random) : WithOtherTokens(text, random);
       SCOPED_TRACE(absl::StrCat(layout, ", ", name, ": ", damaged.substr(0, 999)));
       Overwrite(folder.path() / name, damaged);
       const Warnings quiet;

@@ -9,7 +9,9 @@
 namespace symbio {
 
 // `quick`, or many times more if SYMBIO_LONG_TESTS is set.
-inline int Trials(int quick) { return std::getenv("SYMBIO_LONG_TESTS") == nullptr ? quick : 30 * quick; }
+inline int Trials(int quick) {
+  return std::getenv("SYMBIO_LONG_TESTS") == nullptr ? quick : 30 * quick;
+}
 
 inline auto OneOf(const auto& choices, Random& random) {
   return choices[Below(std::size(choices), random)];
@@ -17,6 +19,7 @@ inline auto OneOf(const auto& choices, Random& random) {
 
 // Unlike WriteFile, it does not wait for the disk.
 inline void Overwrite(const Path& file, std::string_view bytes) {
+  std::filesystem::remove(file);  // Emptying it instead would make ext4 flush it.
   std::ofstream(file, std::ios::binary) << bytes;
 }
 

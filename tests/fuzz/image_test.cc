@@ -11,8 +11,8 @@ namespace {
 
 // Mostly `usual`, and otherwise a number at which sums and products go wrong.
 uint32_t Mostly(uint32_t usual, Random& random) {
-  constexpr auto kEdges = std::to_array<uint32_t>(
-      {0, 1, 2, 3, 255, 256, 65535, 65536, 200'000, 0x7FFFFFFF, 0x80000000, 0xFFFFFFFE, 0xFFFFFFFF});
+  constexpr auto kEdges = std::to_array<uint32_t>({0, 1, 2, 3, 255, 256, 65535, 65536, 200'000,
+                                                   0x7FFFFFFF, 0x80000000, 0xFFFFFFFE, 0xFFFFFFFF});
   return Below(25, random) > 0 ? usual : OneOf(kEdges, random);
 }
 
@@ -26,8 +26,18 @@ void AppendNoise(std::string& bytes, int size, Random& random) {
 }
 
 std::string RandomBmp(Random& random) {
-  constexpr auto kKinds = std::to_array<std::pair<int, int>>(
-      {{1, 0}, {2, 0}, {4, 0}, {4, 2}, {8, 0}, {8, 1}, {16, 0}, {16, 3}, {24, 0}, {32, 0}, {32, 3}, {32, 6}});
+  constexpr auto kKinds = std::to_array<std::pair<int, int>>({{1, 0},
+                                                              {2, 0},
+                                                              {4, 0},
+                                                              {4, 2},
+                                                              {8, 0},
+                                                              {8, 1},
+                                                              {16, 0},
+                                                              {16, 3},
+                                                              {24, 0},
+                                                              {32, 0},
+                                                              {32, 3},
+                                                              {32, 6}});
   const auto [bits, compression] = OneOf(kKinds, random);
   const int version = OneOf(std::array{12, 16, 40, 52, 56, 64, 108, 124}, random);
   std::string bytes = "BM" + std::string(8, '\0');
@@ -81,7 +91,8 @@ std::string RandomTiff(Random& random) {
 std::string Damaged(std::string bytes, Random& random) {
   for (int edits = 1 + Below(3, random); edits > 0; --edits) {
     const int reach = std::min<int>(bytes.size(), Below(2, random) == 0 ? 64 : 1000);
-    bytes[Below(reach, random)] = OneOf(std::array<char, 4>{0, 1, '\xFF', static_cast<char>(random())}, random);
+    bytes[Below(reach, random)] =
+        OneOf(std::array<char, 4>{0, 1, '\xFF', static_cast<char>(random())}, random);
   }
   return bytes;
 }
@@ -126,7 +137,8 @@ TEST_F(FuzzImages, Containers) {
   std::vector<std::string> files = {ReadFile(SYMBIO_TESTS "/deploy/gradient.heic").value()};
   for (const char* suffix : {".jpg", ".jpg[interlace,profile=p3]", ".png[profile=p3]", ".webp"})
     files.push_back(EncodeImage(RandomImage({37, 21}, random_), suffix).value());
-  files.emplace_back("GIF89a\1\0\1\0\x80\0\0abcdef!\xF9\4\1\0\0\0\0,\0\0\0\0\1\0\1\0\0\2\2D\1\0;", 43);
+  files.emplace_back("GIF89a\1\0\1\0\x80\0\0abcdef!\xF9\4\1\0\0\0\0,\0\0\0\0\1\0\1\0\0\2\2D\1\0;",
+                     43);
   for (const std::string& file : files) Check(Trials(100), [&] { return Damaged(file, random_); });
 }
 

@@ -40,18 +40,23 @@ void Mutate(Message& message, Random& random) {
   if (listed && Below(10, random) == 0) return access.RemoveLast(&message, field);
   const int index = Below(size, random);
   const auto whole = [&](int old) {
-    return OneOf(std::array{0, 1, -1, old / 2, old ^ 1, old % 9999 * 2, 1 << 16, INT_MAX, INT_MIN}, random);
+    return OneOf(std::array{0, 1, -1, old / 2, old ^ 1, old % 9999 * 2, 1 << 16, INT_MAX, INT_MIN},
+                 random);
   };
   const auto real = [&](float old) {
     constexpr float kInfinity = std::numeric_limits<float>::infinity();
-    return OneOf(std::array{0.F, -old, 9 * old, 1e-44F, 1e-20F, 1e20F, 3e38F, -3e38F, kInfinity, std::nanf("")}, random);
+    return OneOf(std::array{0.F, -old, 9 * old, 1e-44F, 1e-20F, 1e20F, 3e38F, -3e38F, kInfinity,
+                            std::nanf("")},
+                 random);
   };
   const auto text = [&](const std::string& old) { return old.substr(0, old.size() / 2); };
   switch (field->cpp_type()) {
     case FieldDescriptor::CPPTYPE_MESSAGE:
       if (!listed) return Mutate(*access.MutableMessage(&message, field), random);
-      if (Below(10, random) > 0) return Mutate(*access.MutableRepeatedMessage(&message, field, index), random);
-      return access.AddMessage(&message, field)->CopyFrom(access.GetRepeatedMessage(message, field, index));
+      if (Below(10, random) > 0)
+        return Mutate(*access.MutableRepeatedMessage(&message, field, index), random);
+      return access.AddMessage(&message, field)
+          ->CopyFrom(access.GetRepeatedMessage(message, field, index));
     case FieldDescriptor::CPPTYPE_INT32:
       if (listed) return ChangeItem<int>(message, field, index, whole);
       return access.SetInt32(&message, field, whole(access.GetInt32(message, field)));
@@ -126,7 +131,8 @@ TEST_F(FuzzModels, Encoder) { Check<Encoder>(&Stages::encoder, Trials(100)); }
 TEST_F(FuzzModels, Classifier) { Check<Classifier>(&Stages::classifier, Trials(100)); }
 
 TEST_F(FuzzModels, Finder) {
-  const v1::FinderModel sound = ModelOf<Detector>(ModelVersion::Open(ShippedModel()).value()).finder();
+  const v1::FinderModel sound =
+      ModelOf<Detector>(ModelVersion::Open(ShippedModel()).value()).finder();
   const Image photo = CreatureView(1, 0.3).view.pixels;
   int found = 0;
   for (int trial = 0; trial < Trials(100); ++trial) {
@@ -146,7 +152,8 @@ TEST_F(FuzzModels, Manifest) {
   int answered = 0;
   for (int trial = 0; trial < Trials(150); ++trial) {
     v1::Manifest manifest = model_.version.manifest();
-    Mutate(trial % 2 == 0 ? static_cast<Message&>(manifest) : *manifest.mutable_settings(), random_);
+    Mutate(trial % 2 == 0 ? static_cast<Message&>(manifest) : *manifest.mutable_settings(),
+           random_);
     std::string json = ToJson(manifest, false).value();
     if (trial % 5 == 0) json = Mutated(json, random_);
     SCOPED_TRACE(json);

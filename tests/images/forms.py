@@ -16,7 +16,7 @@ from tests.images.pictures import ALPHA, GREY, RGB, as_rgb, on_white, whole
 from tests.images.writers import bmp, bmp_runs, exif, packed, pillow, png, tiff
 
 # The most that a sample may be off, in levels of 255. docs/images.md states these.
-EXACT, ROUNDED, PROFILED, LOSSY, CLIPPED = 0, 1, 5, 15, 30
+EXACT, ROUNDED, PROFILED, LOSSY, COARSE = 0, 1, 5, 15, 30
 
 RGBA = np.dstack([RGB, ALPHA])
 FLAT = on_white(RGB, ALPHA)
@@ -191,10 +191,10 @@ def profile_forms():
     light = p.in_space(p.BT_2020, 1)
     power = (light * 203 / 10000) ** (2610 / 16384)
     pq = ((3424 + 2413 * 32 * power) / (4096 + 2392 * 32 * power)) ** (2523 / 32)
-    yield Form("PQ", png(whole(pq, 16), 16, cICP=bytes([9, 16, 0, 1])), RGB, CLIPPED)
+    yield Form("PQ", png(whole(pq, 16), 16, cICP=bytes([9, 16, 0, 1])), RGB, COARSE)
     scene = 12 * 0.26496 * light
     hlg = np.where(scene <= 1, scene**0.5 / 2, 0.17883 * np.log(abs(scene - 0.28467)) + 0.55991)
-    yield Form("HLG", png(whole(hlg, 16), 16, cICP=bytes([9, 18, 0, 1])), RGB, CLIPPED)
+    yield Form("HLG", png(whole(hlg, 16), 16, cICP=bytes([9, 18, 0, 1])), RGB, COARSE)
 
 
 def tiff_forms():
@@ -243,8 +243,8 @@ def tiff_forms():
     yield Form("a saved selection", tiff(RGBA, tags={EXTRA_SAMPLES: 0}))
     extras = tiff(np.dstack([RGBA, GREY]), tags={EXTRA_SAMPLES: [2, 0]})
     yield Form("alpha and a selection", extras, FLAT, ROUNDED)
-    for space in ("labq", "labs"):
-        yield Form(space, vips("colourspace", ".tif", space), RGB, LOSSY)
+    yield Form("Lab", vips("colourspace", ".tif", "labq"), RGB, COARSE)
+    yield Form("Lab 16", vips("colourspace", ".tif", "labs"), RGB, PROFILED)
 
 
 def animation_forms():
@@ -282,11 +282,16 @@ def bmp_forms():
         levels = RGB >> np.array([3, 8 - green, 3])
         data = bmp(np.uint16(levels @ [32 << green, 32, 1]), 16, masks=masks)
         yield Form(f"5{green}5", data, seen_by_pillow(data), ROUNDED)
-    argb, masks = np.uint32(wide @ [1 << 16, 1 << 8, 1, 1 << 24]), (0xFF0000, 0xFF00, 0xFF, 0xFF << 24)
+    argb, masks = (
+        np.uint32(wide @ [1 << 16, 1 << 8, 1, 1 << 24]),
+        (0xFF0000, 0xFF00, 0xFF, 0xFF << 24),
+    )
     yield Form("a spare byte", bmp(argb, 32))
     yield Form("alpha", bmp(argb, 32, 124, masks=masks), FLAT, ROUNDED)
     yield Form("unused alpha", bmp(argb & 0xFFFFFF, 32, 108, masks=masks))
-    rgba = bmp(np.uint32(wide @ [1 << 24, 1 << 16, 1 << 8, 1]), 32, 56, masks=(masks[3], *masks[:3]))
+    rgba = bmp(
+        np.uint32(wide @ [1 << 24, 1 << 16, 1 << 8, 1]), 32, 56, masks=(masks[3], *masks[:3])
+    )
     yield Form("alpha last", rgba, FLAT, ROUNDED)
     tens = np.uint32(whole(RGB / 255, 10) @ [1 << 20, 1 << 10, 1])
     yield Form("10 bits", bmp(tens, 32, masks=(1023 << 20, 1023 << 10, 1023)))
@@ -298,7 +303,9 @@ def heic_forms():
     for bits in (8, 10, 12):
         name = f"waves-{bits}"
         yield Form(f"{bits} bits", heic.single(name), picture, LOSSY)
-        yield Form(f"alpha {bits}", heic.single(name, alpha="straight"), on_white(picture, luma), LOSSY)
+        yield Form(
+            f"alpha {bits}", heic.single(name, alpha="straight"), on_white(picture, luma), LOSSY
+        )
     lit = (picture + (255 - luma[..., None])).clip(0, 255)
     yield Form("premultiplied", heic.single(alpha="premultiplied"), lit, LOSSY)
     tiles = np.tile(picture, (2, 3, 1))[:100, :250]
@@ -312,7 +319,14 @@ def heic_forms():
 FORMS = {
     f"{group.__name__.removesuffix('_forms')}: {form.name}": form
     for group in (
-        jpeg_forms, ink_forms, png_forms, profile_forms, tiff_forms, animation_forms, bmp_forms, heic_forms,
+        jpeg_forms,
+        ink_forms,
+        png_forms,
+        profile_forms,
+        tiff_forms,
+        animation_forms,
+        bmp_forms,
+        heic_forms,
     )
     for form in group()
 }

@@ -33,7 +33,9 @@ def icc(profile):
 
 def turns(orientation):
     quarters, axis = TURNS.get(orientation, (0, None))
-    return [box(b"irot", bytes([quarters]))] + [box(b"imir", bytes([axis or 0]))] * (axis is not None)
+    return [box(b"irot", bytes([quarters]))] + [box(b"imir", bytes([axis or 0]))] * (
+        axis is not None
+    )
 
 
 def coded_item(name):
@@ -57,7 +59,9 @@ def container(items, references):
         hidden = struct.pack(">IHH", 0x02000000 + (number > 1), number, 0)
         infos.append(box(b"infe", hidden, kind, b"\0"))
         essential = [0x80 * (one[4:8] in (b"hvcC", b"irot", b"imir")) for one in own]
-        indices = [properties.index(one) + 1 + flag for one, flag in zip(own, essential, strict=True)]
+        indices = [
+            properties.index(one) + 1 + flag for one, flag in zip(own, essential, strict=True)
+        ]
         links.append(struct.pack(">HB", number, len(own)) + bytes(indices))
     arrows = [
         box(kind, struct.pack(f">{len(to) + 2}H", source, len(to), *to))

@@ -10,7 +10,7 @@ from PIL import Image, ImageOps
 from tests.images import heic
 from tests.images import pictures as p
 from tests.images.decoder import Decoder
-from tests.images.forms import EXACT, FORMS, LOSSY, PROFILED, P3, seen_by_pillow
+from tests.images.forms import EXACT, FORMS, LOSSY, P3, PROFILED, seen_by_pillow
 from tests.images.pictures import RGB
 from tests.images.writers import exif, pillow, png, tiff
 
@@ -41,7 +41,7 @@ def random_edges(draw):
 def test_a_form_decodes_to_its_picture(decode, name):
     form = FORMS[name]
     assert error_of(decode(form.data), form.pixels) <= form.tolerance
-    if name.startswith("jpeg") and "lossless" not in name or form.tolerance != EXACT:
+    if (name.startswith("jpeg") and "lossless" not in name) or form.tolerance != EXACT:
         assert not isinstance(decode(form.data, 16), str)
         return
     clean, draw = png(np.uint8(form.pixels)), random.Random(name)
@@ -54,7 +54,11 @@ def test_a_form_decodes_to_its_picture(decode, name):
 def test_a_file_cut_anywhere_is_an_error(decode, name):
     form, draw = FORMS[name], random.Random(name)
     end = len(form.data) - form.trailer
-    for size in [*range(end - 9, end), *draw.sample(range(1, end), 16), *draw.sample(range(1, 200), 4)]:
+    for size in [
+        *range(end - 9, end),
+        *draw.sample(range(1, end), 16),
+        *draw.sample(range(1, 200), 4),
+    ]:
         answer = decode(form.data[:size], 2 ** draw.randrange(6), random_edges(draw))
         assert isinstance(answer, str), f"cut to {size} of {end}"
         assert "cut short" in answer or (size < 18 and "not JPEG" in answer)

@@ -71,7 +71,9 @@ def tiff(samples, bits=None, order="<", tile=None, planar=False, tags=None):
         for tag, value in sorted((fields | offsets).items()):
             raw = isinstance(value, bytes)
             data = value if raw else np.array(value, order + "u4").tobytes()
-            entries += struct.pack(order + "HHI", tag, *((7, len(data)) if raw else (4, len(data) // 4)))
+            entries += struct.pack(
+                order + "HHI", tag, *((7, len(data)) if raw else (4, len(data) // 4))
+            )
             place = 26 + 12 * len(fields) + len(heap)
             entries += data if len(data) == 4 else struct.pack(order + "I", place)
             heap += b"" if len(data) == 4 else data

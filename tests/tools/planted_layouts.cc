@@ -1,12 +1,15 @@
 #include "tests/tools/planted_layouts.h"
 
 #include "absl/strings/substitute.h"
+#include "tests/fuzz/fuzzing.h"
 
 namespace symbio {
 
 void Write(const ScratchFolder& folder, const Files& files) {
-  for (const auto& [name, text] : files)
-    folder.Write(name, text.starts_with('$') ? PhotoBytes(text[1]) : text);
+  for (const auto& [name, text] : files) {
+    EXPECT_TRUE(CreateFolders((folder.path() / name).parent_path()).ok());
+    Overwrite(folder.path() / name, text.starts_with('$') ? PhotoBytes(text[1]) : text);
+  }
 }
 
 Texts SurveyedFiles(const Files& files, const Path& data) {
@@ -93,11 +96,13 @@ std::map<std::string, Files> EveryLayout() {
 
 std::map<std::string, Files> EveryLayoutAndUnsplit() {
   std::map<std::string, Files> layouts = EveryLayout();
-  layouts["Dogs"] = {{"Images/tern/a.png", "$0"}, {"Images/gull/b.png", "$1"},
+  layouts["Dogs"] = {{"Images/tern/a.png", "$0"},
+                     {"Images/gull/b.png", "$1"},
                      {"Annotation/tern/a", Voc("x", {3, 1, 20, 10})},
                      {"Annotation/gull/b.xml", Voc("x", {1, 1, 10, 10})}};
   layouts["Class folders"] = {{"tern/a.png", "$0"}, {"gull/b.png", "$1"}};
-  layouts["Class folders with boxes"] = {{"tern/a.png", "$0"}, {"tern/a.txt", kYoloA}, {"gull/b.png", "$1"}};
+  layouts["Class folders with boxes"] = {
+      {"tern/a.png", "$0"}, {"tern/a.txt", kYoloA}, {"gull/b.png", "$1"}};
   return layouts;
 }
 

@@ -43,7 +43,8 @@ auto Renaming(const Replacements& photos, const Replacements& others, const Repl
 TEST(SavedForms, AByteOrderMarkAndCrlf) {
   ExpectSameAfter([](Files& files) {
     for (auto& [name, text] : files) {
-      if (!IsPlantedPhoto(text)) text = "\uFEFF" + absl::StrReplaceAll(text + "\n", {{"\n", "\r\n"}});
+      if (!IsPlantedPhoto(text))
+        text = "\uFEFF" + absl::StrReplaceAll(text + "\n", {{"\n", "\r\n"}});
     }
   });
 }
@@ -52,8 +53,8 @@ TEST(SavedForms, StrayFilesInEveryFolder) {
   ExpectSameAfter([](Files& files) {
     for (const auto& [name, text] : Files(files)) {
       const Path folder = Path(name).parent_path();
-      for (const std::string& stray : {".DS_Store"s, "Thumbs.db"s, "desktop.ini"s,
-                                       "._" + Path(name).filename().string()})
+      for (const std::string& stray :
+           {".DS_Store"s, "Thumbs.db"s, "desktop.ini"s, "._" + Path(name).filename().string()})
         files.emplace_back(folder / stray, "\0\5\26\7"s);
       files.emplace_back("__MACOSX/" + name, text);
       if (IsPlantedPhoto(text)) files.emplace_back(folder / "raw.NEF", "II*\0\10\0\0\0"s);
@@ -67,8 +68,10 @@ TEST(SavedForms, NamesWithSpacesAndAccentsInEitherForm) {
     const std::string listed = absl::StrCat(text, ".png");
     const std::string beside = absl::StrCat("/", text);
     ExpectSameAfter(Renaming({{"a.png", on_disk}, {"tern", disk}},
-                             {{"tern", disk}, {"/a.xml", beside + ".xml"},
-                              {"/a.txt", beside + ".txt"}, {"tern/a", disk + beside}},
+                             {{"tern", disk},
+                              {"/a.xml", beside + ".xml"},
+                              {"/a.txt", beside + ".txt"},
+                              {"tern/a", disk + beside}},
                              {{"a.png", listed}, {"tern", text}}),
                     {{"a.png", on_disk}, {"tern", "é 鳥"}});
   }
@@ -83,7 +86,8 @@ TEST(SavedForms, APhotoWithAnotherExtensionOrNone) {
 TEST(SavedForms, BackslashesInListedPaths) {
   ExpectSameAfter([](Files& files) {
     for (auto& [name, text] : files) {
-      absl::StrReplaceAll({{"a.png", name.ends_with(".json") ? R"(.\\a.png)" : R"(.\a.png)"}}, &text);
+      absl::StrReplaceAll({{"a.png", name.ends_with(".json") ? R"(.\\a.png)" : R"(.\a.png)"}},
+                          &text);
       if (name.ends_with("Main/test.txt")) text = R"(JPEGImages\c.png)";
     }
   });
@@ -106,7 +110,8 @@ TEST(SavedForms, DecimalCoordinatesInAnyCaseOfTagOrHeader) {
                              {"image_class_labels.txt", "1;1"},
                              {"Bounding_Boxes.txt", "ID;X;Y;W;H\n1;4,5;2,25;20;10"}}),
               expected);
-  EXPECT_THAT(SurveyedFiles({{"a.png", "$0"}, {"a.txt", "0;0,3625;0,3625;0,5;0,5"}, {"classes.txt", "tern"}}),
+  EXPECT_THAT(SurveyedFiles(
+                  {{"a.png", "$0"}, {"a.txt", "0;0,3625;0,3625;0,5;0,5"}, {"classes.txt", "tern"}}),
               expected);
 }
 
@@ -120,18 +125,22 @@ TEST(FileFinder, DoesNotGuessBetweenTwoFiles) {
 
 // A JPEG that is stored as 40 x 20, and displayed as 20 x 40.
 std::string TurnedPhoto() {
-  const std::string exif = "\xFF\xE1\0\42Exif\0\0MM\0*\0\0\0\10\0\1\1\22\0\3\0\0\0\1\0\6\0\0\0\0\0\0"s;
+  const std::string exif =
+      "\xFF\xE1\0\42Exif\0\0MM\0*\0\0\0\10\0\1\1\22\0\3\0\0\0\1\0\6\0\0\0\0\0\0"s;
   return EncodeImage(Image::zeros(20, 40), ".jpg[keep=none]").value().insert(2, exif);
 }
 
 Texts SurveyedRows(const std::string& photo, const std::string& rows) {
-  return SurveyedFiles({{"a.jpg", photo}, {"a.csv", "path,label,x,y,w,h,image_width,image_height\n" + rows}});
+  return SurveyedFiles(
+      {{"a.jpg", photo}, {"a.csv", "path,label,x,y,w,h,image_width,image_height\n" + rows}});
 }
 
 TEST(StatedSize, BoxesForTheStoredPictureOfATurnedPhotoAreNamed) {
   const Warnings warnings;
-  EXPECT_THAT(SurveyedRows(TurnedPhoto(), "a,tern,2,10,10,28"), ElementsAre("a.jpg tern(2 10 10 28)"));
-  EXPECT_THAT(SurveyedRows(TurnedPhoto(), "a,tern,2,10,10,28,40,80"), ElementsAre("a.jpg tern(1 5 5 14)"));
+  EXPECT_THAT(SurveyedRows(TurnedPhoto(), "a,tern,2,10,10,28"),
+              ElementsAre("a.jpg tern(2 10 10 28)"));
+  EXPECT_THAT(SurveyedRows(TurnedPhoto(), "a,tern,2,10,10,28,40,80"),
+              ElementsAre("a.jpg tern(1 5 5 14)"));
   EXPECT_THAT(warnings.text(), IsEmpty());
   EXPECT_THAT(SurveyedRows(TurnedPhoto(), "a,tern,2,2,9,9,40,20"), IsEmpty());
   EXPECT_THAT(warnings.text(), HasSubstr("it was turned, perhaps by its EXIF orientation"));

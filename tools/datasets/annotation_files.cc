@@ -96,8 +96,7 @@ std::vector<Path> FindAnnotationFiles(const Path& root, const AnnotationFormat& 
   std::vector<Path> files;
   const auto search = [&](const std::vector<Path>& entries) {
     for (const Path& entry : entries) {
-      if (HasExtension(entry, format.extensions) &&
-          format.recognises(StartOf(entry, kStartBytes)))
+      if (HasExtension(entry, format.extensions) && format.recognises(StartOf(entry, kStartBytes)))
         files.push_back(entry);
     }
   };

@@ -107,7 +107,8 @@ class CocoReader {
       return InvalidArgument("another category has the id ", id);
     }
     ASSIGN_OR_RETURN(const std::string name, RequiredText(entry, "file_name"));
-    ASSIGN_OR_RETURN(const cv::Size2d size, ParseStatedSize(TextAt(entry, "width"), TextAt(entry, "height")));
+    ASSIGN_OR_RETURN(const cv::Size2d size,
+                     ParseStatedSize(TextAt(entry, "width"), TextAt(entry, "height")));
     if (!indices_.try_emplace(id, photos_.size()).second)
       return InvalidArgument("another image has the id ", id);
     photos_.push_back({{.file = PortablePath(name), .stated_size = size}});

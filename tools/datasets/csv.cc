@@ -149,7 +149,8 @@ absl::Status ReadBox(const Row& row, LabelledObject& object, cv::Size2d& stated_
   if (!stated_size.empty()) return absl::OkStatus();
   // Beside both corners, a width and height are the photo's, unless they repeat the box's.
   ASSIGN_OR_RETURN(const cv::Size2d size, ParseStatedSize(row[kWidth], row[kHeight]));
-  const bool of_box = std::max(std::abs(size.width - extent.x), std::abs(size.height - extent.y)) <= 1;
+  const bool of_box =
+      std::max(std::abs(size.width - extent.x), std::abs(size.height - extent.y)) <= 1;
   if (!of_box) stated_size = size;
   return absl::OkStatus();
 }

@@ -35,7 +35,8 @@ absl::StatusOr<std::vector<std::string>> ReadFileList(const Path& file) {
   if (mat == nullptr) return InvalidArgument("it is missing, or not a MATLAB file");
   const std::unique_ptr<matvar_t, decltype(&Mat_VarFree)> list(Mat_VarRead(mat.get(), "file_list"),
                                                                Mat_VarFree);
-  if (list == nullptr || list->class_type != MAT_C_CELL || list->rank != 2 || list->data == nullptr) {
+  if (list == nullptr || list->class_type != MAT_C_CELL || list->rank != 2 ||
+      list->data == nullptr) {
     return InvalidArgument("it is damaged, or has no cell array named file_list");
   }
   std::vector<std::string> names;
@@ -62,8 +63,8 @@ absl::StatusOr<std::map<Path, Split>> ListPhotos(const Path& root, const Path& i
   }
   ASSIGN_OR_RETURN(const std::vector<Path> files, ListDataBelow(images));
   for (const Path& file : files) {
- if (IsPhoto(file)) photos.emplace(file.lexically_relative(images), Split::kNone);
-}
+    if (IsPhoto(file)) photos.emplace(file.lexically_relative(images), Split::kNone);
+  }
   return photos;
 }
 

@@ -12,9 +12,9 @@
 namespace symbio {
 
 // The commonest first. The last cannot be decoded, and is here so that a warning names it.
-inline constexpr auto kPhotoExtensions =
-    std::to_array<std::string_view>({".jpg", ".jpeg", ".png", ".webp", ".tif", ".tiff", ".heic",
-                                     ".gif", ".heif", ".jfif", ".jpe", ".avif", ".bmp", ".hif", ".ppm"});
+inline constexpr auto kPhotoExtensions = std::to_array<std::string_view>(
+    {".jpg", ".jpeg", ".png", ".webp", ".tif", ".tiff", ".heic", ".gif", ".heif", ".jfif", ".jpe",
+     ".avif", ".bmp", ".hif", ".ppm"});
 
 // These ignore letter case.
 bool HasExtension(const Path& file, std::span<const std::string_view> extensions);

@@ -42,7 +42,8 @@ absl::Status CheckBoxesFit(const SoundPhoto& photo) {
   const auto [width, height] = photo.size;
   const Box frame(0, 0, width, height);
   if (photo.turned && std::ranges::any_of(photo.objects, overhangs(frame, kMaxTurnedOverhang)) &&
-      std::ranges::none_of(photo.objects, overhangs(Box(0, 0, height, width), kMaxTurnedOverhang))) {
+      std::ranges::none_of(photo.objects,
+                           overhangs(Box(0, 0, height, width), kMaxTurnedOverhang))) {
     return InvalidArgument(photo.file.string(), ": its boxes fit a picture of ", height, " x ",
                            width, ", but its EXIF orientation turns it to ", width, " x ", height);
   }

@@ -47,7 +47,9 @@ absl::Status ReadAnnotation(const Path& file, int first_pixel, Photo& photo) {
   const pugi::xml_node annotation = Child(document, "annotation");
   if (!annotation) return InvalidArgument(file.string(), ": there is no <annotation>");
   const pugi::xml_node size = Child(annotation, "size");
-  ASSIGN_OR_RETURN(photo.stated_size, About(file.string(), ParseStatedSize(Child(size, "width").child_value(), Child(size, "height").child_value())));
+  ASSIGN_OR_RETURN(photo.stated_size,
+                   About(file.string(), ParseStatedSize(Child(size, "width").child_value(),
+                                                        Child(size, "height").child_value())));
   int index = 0;
   for (const pugi::xml_node& object : annotation.children()) {
     if (!absl::EqualsIgnoreCase(object.name(), "object")) continue;

@@ -159,7 +159,8 @@ std::map<Path, SplitName> PlacesOf(const YoloNames& names) {
     }
     for (const Line& line : ReadLines(source).value_or(std::vector<Line>())) {
       const Path photo = Locate(source.parent_path(), line.text, finder);
-      places.emplace(photo.empty() ? Locate(names.file.parent_path(), line.text, finder) : photo, split);
+      places.emplace(photo.empty() ? Locate(names.file.parent_path(), line.text, finder) : photo,
+                     split);
     }
   }
   places.erase(Path());
@@ -246,7 +247,8 @@ std::vector<Photo> ReadBoxedClassFolders(const Path& root, Problems& problems) {
   for (ListedPhoto& entry : *listed) {
     Photo& boxed = entry.photo;
     if (boxed.objects.empty() && boxed.fault.ok()) continue;
-    if (!by_file.contains(boxed.file) || !IsFile(finder.Find(boxed.file.parent_path() / (BareName(boxed.file) + ".txt"))))
+    if (!by_file.contains(boxed.file) ||
+        !IsFile(finder.Find(boxed.file.parent_path() / (BareName(boxed.file) + ".txt"))))
       return {};
     Photo& photo = *by_file[boxed.file];
     const std::string folder = photo.objects.front().label;

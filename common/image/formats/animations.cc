@@ -1,10 +1,21 @@
 // GIF and WebP, of which libvips reads the first frame.
+#include <webp/decode.h>
+
 #include "common/image/formats/format.h"
 
 namespace symbio {
 namespace {
 
-vips::VImage Load(std::string_view bytes, int /*shrink*/) { return LoadWithVips(bytes); }
+vips::VImage LoadGif(std::string_view bytes, int /*shrink*/) { return LoadWithVips(bytes); }
+
+// libvips makes room for the whole picture as it reads the header.
+vips::VImage LoadWebp(std::string_view bytes, int /*shrink*/) {
+  cv::Size size;
+  Require(WebPGetInfo(reinterpret_cast<const uint8_t*>(bytes.data()), bytes.size(), &size.width,
+                      &size.height) != 0);
+  CheckedSize(size.width, size.height);
+  return LoadWithVips(bytes);
+}
 
 bool IsWholeGif(std::string_view bytes) {
   const auto palette_size = [&](size_t flags_at) {
@@ -31,7 +42,7 @@ bool IsWholeWebp(std::string_view bytes) { return 8 + LittleEndian(bytes, 4, 4) 
 
 }  // namespace
 
-const Format kGif = {"GIF", IsGif, Load, IsWholeGif};
-const Format kWebp = {"WebP", IsWebp, Load, IsWholeWebp};
+const Format kGif = {"GIF", IsGif, LoadGif, IsWholeGif};
+const Format kWebp = {"WebP", IsWebp, LoadWebp, IsWholeWebp};
 
 }  // namespace symbio

@@ -19,7 +19,8 @@ constexpr int kInfoSize = 40;
 constexpr int kAlphaMaskSize = 56;
 constexpr int kOs2Size = 64;
 constexpr int kV5Size = 124;
-constexpr std::array kHeaderSizes = {kCoreSize, 16, kInfoSize, 52, kAlphaMaskSize, kOs2Size, 108, kV5Size};
+constexpr std::array kHeaderSizes = {kCoreSize,      16,       kInfoSize, 52,
+                                     kAlphaMaskSize, kOs2Size, 108,       kV5Size};
 
 enum Compression : uint8_t { kPlain = 0, kRuns8 = 1, kRuns4 = 2, kMasks = 3, kAlphaMasks = 6 };
 

@@ -97,9 +97,8 @@ VImage ImageOf(Rows rows) {
 }
 
 VImage LoadWithVips(std::string_view bytes, const std::string& options) {
-  return VImage::new_from_buffer(
-      bytes.data(), bytes.size(), options.c_str(),
-      VImage::option()->set("access", VIPS_ACCESS_SEQUENTIAL));
+  return VImage::new_from_buffer(bytes.data(), bytes.size(), options.c_str(),
+                                 VImage::option()->set("access", VIPS_ACCESS_SEQUENTIAL));
 }
 
 }  // namespace symbio

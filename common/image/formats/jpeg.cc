@@ -125,7 +125,8 @@ bool IsWhole(std::string_view bytes) {
     if (at == std::string_view::npos) return false;
     const int marker = BigEndian(bytes, at + 1, 1);
     if (marker == kStartOfScan) return bytes.substr(at).rfind("\xFF\xD9") != std::string_view::npos;
-    const bool has_length = marker > 1 && marker != 0xFF && (marker < JPEG_RST0 || marker > JPEG_EOI);
+    const bool has_length =
+        marker > 1 && marker != 0xFF && (marker < JPEG_RST0 || marker > JPEG_EOI);
     at += has_length ? 2 + BigEndian(bytes, at + 2, 2) : 1;
   }
 }

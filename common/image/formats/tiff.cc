@@ -88,14 +88,16 @@ class TiffReader {
   TiffReader(std::shared_ptr<const TiffFile> file, const Rows& shape)
       : file_(std::move(file)),
         shape_(shape),
-        type_{file_->Tag<uint16_t>(TIFFTAG_BITSPERSAMPLE), file_->Tag<uint16_t>(TIFFTAG_SAMPLEFORMAT)},
+        type_{file_->Tag<uint16_t>(TIFFTAG_BITSPERSAMPLE),
+              file_->Tag<uint16_t>(TIFFTAG_SAMPLEFORMAT)},
         samples_(file_->Tag<uint16_t>(TIFFTAG_SAMPLESPERPIXEL)),
         planar_(file_->Tag<uint16_t>(TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE),
         inverted_(file_->Tag<uint16_t>(TIFFTAG_PHOTOMETRIC) == PHOTOMETRIC_MINISWHITE),
         tiled_(TIFFIsTiled(file_->get()) != 0) {
     type_.Check();
     Require(samples_ >= shape.bands());
-    const uint32_t rows = std::min<uint32_t>(file_->Tag<uint32_t>(TIFFTAG_ROWSPERSTRIP), shape.size.height);
+    const uint32_t rows =
+        std::min<uint32_t>(file_->Tag<uint32_t>(TIFFTAG_ROWSPERSTRIP), shape.size.height);
     by_row_ = !tiled_ && !planar_ && rows > kMaxStripRows;
     block_ = tiled_ ? CheckedSize(file_->Tag<uint32_t>(TIFFTAG_TILEWIDTH),
                                   file_->Tag<uint32_t>(TIFFTAG_TILELENGTH))
@@ -144,7 +146,8 @@ class TiffReader {
         uint8_t* const to = blocks_.get() + BlockStart(plane, column);
         const uint32_t number = tiled_ ? TIFFComputeTile(tiff, column * block_.width, y, 0, plane)
                                        : TIFFComputeStrip(tiff, y, plane);
-        Require((tiled_ ? TIFFReadEncodedTile : TIFFReadEncodedStrip)(tiff, number, to, size) == size);
+        Require((tiled_ ? TIFFReadEncodedTile : TIFFReadEncodedStrip)(tiff, number, to, size) ==
+                size);
       }
     }
   }
@@ -216,8 +219,9 @@ vips::VImage LoadOtherKind(std::string_view bytes, const TiffFile& file) {
   constexpr int kMaxSamples = 5;
   Require(file.Tag<uint16_t>(TIFFTAG_SAMPLESPERPIXEL) <= kMaxSamples);
   // To libvips a damaged tile is only a warning. With strips, so is an unknown tag.
-  return LoadWithVips(bytes, absl::StrCat("fail_on=", TIFFIsTiled(file.get()) != 0 ? "warning" : "error",
-                                          bytes.size() > kLargeBytes ? ",unlimited" : ""));
+  return LoadWithVips(bytes,
+                      absl::StrCat("fail_on=", TIFFIsTiled(file.get()) != 0 ? "warning" : "error",
+                                   bytes.size() > kLargeBytes ? ",unlimited" : ""));
 }
 
 vips::VImage Load(std::string_view bytes, int /*shrink*/) {

@@ -9,8 +9,8 @@ namespace symbio {
 TiffFile::TiffFile(std::string_view bytes, const char* mode) : bytes_(bytes) {
   const auto read = [](thandle_t handle, void* to, tmsize_t size) -> tmsize_t {
     TiffFile& file = *static_cast<TiffFile*>(handle);
-    const size_t count =
-        file.bytes_.copy(static_cast<char*>(to), size, std::min(file.position_, file.bytes_.size()));
+    const size_t count = file.bytes_.copy(static_cast<char*>(to), size,
+                                          std::min(file.position_, file.bytes_.size()));
     file.position_ += count;
     file.work_ += count;
     file.overrun_ |= count != size;
@@ -51,7 +51,8 @@ bool TiffFile::IsWhole(std::string_view bytes) {
   // Only pages that share their tags can take more work than this.
   const uint64_t enough = 4 * bytes.size();
   do {
-    const uint32_t count = TIFFIsTiled(tiff) != 0 ? TIFFNumberOfTiles(tiff) : TIFFNumberOfStrips(tiff);
+    const uint32_t count =
+        TIFFIsTiled(tiff) != 0 ? TIFFNumberOfTiles(tiff) : TIFFNumberOfStrips(tiff);
     for (uint32_t i = 0; i < count && ++file.work_ < enough; ++i) {
       const uint64_t start = TIFFGetStrileOffset(tiff, i);
       if (start > bytes.size() || TIFFGetStrileByteCount(tiff, i) > bytes.size() - start)
