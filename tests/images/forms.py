@@ -240,6 +240,7 @@ def tiff_forms():
     for bits in (8, 16):
         data = tiff(whole(multiplied, bits), tags={EXTRA_SAMPLES: 1})
         yield Form(f"premultiplied {bits}", data, FLAT, ROUNDED)
+    yield Form("alpha without its tag", tiff(RGBA), FLAT, ROUNDED)
     yield Form("a saved selection", tiff(RGBA, tags={EXTRA_SAMPLES: 0}))
     extras = tiff(np.dstack([RGBA, GREY]), tags={EXTRA_SAMPLES: [2, 0]})
     yield Form("alpha and a selection", extras, FLAT, ROUNDED)

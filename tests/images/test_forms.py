@@ -64,9 +64,9 @@ def test_a_file_cut_anywhere_is_an_error(decode, name):
         assert "cut short" in answer or (size < 18 and "not JPEG" in answer)
 
 
-@pytest.mark.parametrize("progressive", [False, True])
-def test_a_jpeg_that_was_cut_and_then_closed_is_an_error(decode, progressive):
-    data = pillow(p.waves(200, 200), "JPEG", progressive=progressive)
+@pytest.mark.parametrize("options", [{}, {"progressive": True}, {"restart_marker_blocks": 2}])
+def test_a_jpeg_that_was_cut_and_then_closed_is_an_error(decode, options):
+    data = pillow(p.waves(200, 200), "JPEG", **options)
     cut = data[: data.index(b"\xff\xda") + 100] + b"\xff\xd9"
     assert all("cut short" in decode(cut, shrink) for shrink in (1, 8, 32))
 

@@ -110,6 +110,7 @@ class BmpReader {
   // Colours that it lacks are black.
   void ReadPalette(std::string_view entries) {
     const int size = header_size_ == kCoreSize ? 3 : 4;
+    Require(entries.size() >= size);
     for (size_t i = 0; i < std::min(palette_.size(), entries.size() / size); ++i)
       palette_[i] = LittleEndian(entries, i * size, 3);
   }

@@ -18,14 +18,15 @@ constexpr int kMaxWarnings = 100;
 constexpr int kExifMarker = JPEG_APP0 + 1;
 constexpr int kProfileMarker = JPEG_APP0 + 2;
 
-// Most warnings, such as of stray bytes between segments, are harmless. Some cameras end their
-// data a few bits early, so the last row of blocks is excused.
+// Most warnings, such as of stray bytes between segments, are harmless. The picture's end amid its
+// rows is not. Some cameras end their data a few bits early, so the last row of blocks is excused.
 void OnMessage(j_common_ptr common, int level) {
   if (level >= 0) return;
   const auto& info = *reinterpret_cast<j_decompress_ptr>(common);
   const int code = info.err->msg_code;
-  Require(++info.err->num_warnings < kMaxWarnings && code != JWRN_JPEG_EOF &&
-          (code != JWRN_HIT_MARKER || info.input_iMCU_row + 1 >= info.total_iMCU_rows));
+  const bool early_end = code == JWRN_HIT_MARKER && info.unread_marker == JPEG_EOI &&
+                         info.input_iMCU_row + 1 < info.total_iMCU_rows;
+  Require(++info.err->num_warnings < kMaxWarnings && code != JWRN_JPEG_EOF && !early_end);
 }
 
 class JpegReader {

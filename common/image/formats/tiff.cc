@@ -35,14 +35,16 @@ int ColoursOf(const TiffFile& file) {
   }
 }
 
-// An extra channel of no stated kind is a selection or a spot colour.
+// An extra channel of no stated kind is a selection or a spot colour, unless the writer just left
+// out the tag, as OpenCV has done.
 Alpha AlphaOf(const TiffFile& file) {
   uint16_t count = 0;
   const uint16_t* kinds = nullptr;
   if (TIFFGetField(file.get(), TIFFTAG_EXTRASAMPLES, &count, &kinds) == 0 || count == 0)
     return Alpha::kNone;
   if (kinds[0] == EXTRASAMPLE_ASSOCALPHA) return Alpha::kPremultiplied;
-  return kinds[0] == EXTRASAMPLE_UNASSALPHA ? Alpha::kStraight : Alpha::kNone;
+  const bool straight = kinds[0] == EXTRASAMPLE_UNASSALPHA || file.lacks_extra_samples_tag();
+  return straight ? Alpha::kStraight : Alpha::kNone;
 }
 
 struct SampleType {
@@ -225,7 +227,7 @@ vips::VImage LoadOtherKind(std::string_view bytes, const TiffFile& file) {
 }
 
 vips::VImage Load(std::string_view bytes, int /*shrink*/) {
-  const auto file = std::make_shared<const TiffFile>(bytes);
+  const auto file = std::make_shared<TiffFile>(bytes);
   Rows rows{.size = CheckedSize(file->Tag<uint32_t>(TIFFTAG_IMAGEWIDTH),
                                 file->Tag<uint32_t>(TIFFTAG_IMAGELENGTH)),
             .colours = ColoursOf(*file),
