@@ -35,16 +35,16 @@ int ColoursOf(const TiffFile& file) {
   }
 }
 
-// An extra channel of no stated kind is a selection or a spot colour, unless the writer just left
-// out the tag, as OpenCV has done.
+// An extra channel that is marked as unspecified is a selection or a spot colour. Some programs
+// write alpha with no mark at all.
 Alpha AlphaOf(const TiffFile& file) {
+  if (file.Tag<uint16_t>(TIFFTAG_SAMPLESPERPIXEL) <= ColoursOf(file)) return Alpha::kNone;
   uint16_t count = 0;
   const uint16_t* kinds = nullptr;
   if (TIFFGetField(file.get(), TIFFTAG_EXTRASAMPLES, &count, &kinds) == 0 || count == 0)
-    return Alpha::kNone;
+    return Alpha::kStraight;
   if (kinds[0] == EXTRASAMPLE_ASSOCALPHA) return Alpha::kPremultiplied;
-  const bool straight = kinds[0] == EXTRASAMPLE_UNASSALPHA || file.lacks_extra_samples_tag();
-  return straight ? Alpha::kStraight : Alpha::kNone;
+  return kinds[0] == EXTRASAMPLE_UNASSALPHA ? Alpha::kStraight : Alpha::kNone;
 }
 
 struct SampleType {

@@ -32,15 +32,10 @@ TiffFile::TiffFile(std::string_view bytes, const char* mode) : bytes_(bytes) {
   };
   // What matters shows in the results of calls; the rest is about tags that are passed over.
   const auto quiet = [](TIFF*, void*, const char*, const char*, va_list) { return 1; };
-  const auto note = [](TIFF*, void* file, const char*, const char* text, va_list) {
-    static_cast<TiffFile*>(file)->lacks_extra_samples_tag_ |=
-        std::string_view(text).starts_with("Sum of Photometric");
-    return 1;
-  };
   const std::unique_ptr<TIFFOpenOptions, decltype(&TIFFOpenOptionsFree)> options(
       TIFFOpenOptionsAlloc(), TIFFOpenOptionsFree);
   TIFFOpenOptionsSetErrorHandlerExtR(options.get(), quiet, nullptr);
-  TIFFOpenOptionsSetWarningHandlerExtR(options.get(), note, this);
+  TIFFOpenOptionsSetWarningHandlerExtR(options.get(), quiet, nullptr);
   // A codec may hold a copy of a strip, but has no use for much more.
   constexpr tmsize_t kSpareBytes = 256 << 20;
   TIFFOpenOptionsSetMaxCumulatedMemAlloc(options.get(), 2 * std::ssize(bytes) + kSpareBytes);

@@ -21,9 +21,6 @@ class TiffFile {
 
   TIFF* get() const { return tiff_.get(); }
 
-  // Whether pixels have more samples than the tags account for. libtiff then makes up the tag.
-  bool lacks_extra_samples_tag() const { return lacks_extra_samples_tag_; }
-
   // The value of a tag that holds one number, or its default, or else 0.
   template <typename Number>
   Number Tag(uint32_t tag) const {
@@ -39,7 +36,6 @@ class TiffFile {
   uint64_t position_ = 0;
   uint64_t work_ = 0;     // Bytes read, and strips looked at.
   bool overrun_ = false;  // Whether libtiff has tried to read past the end.
-  bool lacks_extra_samples_tag_ = false;
   std::unique_ptr<TIFF, decltype(&TIFFClose)> tiff_{nullptr, TIFFClose};
 };
 
