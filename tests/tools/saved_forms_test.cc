@@ -44,7 +44,7 @@ TEST(SavedForms, AByteOrderMarkAndCrlf) {
   ExpectSameAfter([](Files& files) {
     for (auto& [name, text] : files) {
       if (!IsPlantedPhoto(text))
-        text = "\uFEFF" + absl::StrReplaceAll(text + "\n", {{"\n", "\r\n"}});
+        text = absl::StrCat("\uFEFF", absl::StrReplaceAll(text, {{"\n", "\r\n"}}), "\r\n");
     }
   });
 }

@@ -26,9 +26,9 @@ bool Exists(const Path& path) {
 }  // namespace
 
 std::string Composed(std::string_view text) {
-  if (std::ranges::all_of(text, absl::ascii_isascii) || !CheckUtf8(text).ok())
-    return std::string(text);
-  return GlibText(g_utf8_normalize(text.data(), std::ssize(text), G_NORMALIZE_NFC), g_free).get();
+  std::string plain(text);
+  if (std::ranges::all_of(text, absl::ascii_isascii) || !CheckUtf8(text).ok()) return plain;
+  return GlibText(g_utf8_normalize(plain.c_str(), -1, G_NORMALIZE_NFC), g_free).get();
 }
 
 Path FileFinder::Find(const Path& path) {

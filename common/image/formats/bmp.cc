@@ -197,9 +197,10 @@ bool IsBmp(std::string_view start) {
          std::ranges::count(kHeaderSizes, LittleEndian(start, kFileHeaderSize, 4)) > 0;
 }
 
+bool IsWhole(std::string_view bytes) { return BmpReader(bytes).IsWhole(); }
+
 }  // namespace
 
-const Format kBmp = {"BMP", IsBmp, Load,
-                     [](std::string_view bytes) { return BmpReader(bytes).IsWhole(); }};
+const Format kBmp = {"BMP", IsBmp, Load, IsWhole};
 
 }  // namespace symbio
