@@ -17,9 +17,15 @@ symbio_program(symbio-tests
           tools/batch_test.cc
           tools/csv_test.cc tools/datasets_test.cc tools/evaluation_test.cc tools/layouts_test.cc
           tools/planted_data.cc tools/training_photos_test.cc tools/yolo_test.cc
+          tools/planted_layouts.cc tools/saved_forms_test.cc
+          fuzz/data_test.cc fuzz/image_test.cc fuzz/model_test.cc
   LIBRARIES GTest::gmock_main symbio_batch symbio_creature symbio_datasets symbio_local symbio_server
             symbio_tables symbio_vlfeat)
+set_source_files_properties(fuzz/image_test.cc fuzz/model_test.cc PROPERTIES
+  COMPILE_DEFINITIONS SYMBIO_TESTS="${CMAKE_CURRENT_SOURCE_DIR}")
 gtest_discover_tests(symbio-tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
+
+symbio_program(symbio-decode SOURCES support/decode.cc LIBRARIES symbio_codec)
 
 symbio_program(symbio-bench
   SOURCES bench/chain.cc bench/main.cc bench/measure.cc bench/stage_times.cc
@@ -60,6 +66,8 @@ symbio_pytest(EndToEnd.WithoutBoxes small e2e/test_without_boxes.py e2e/test_ext
 symbio_pytest(EndToEnd.Demo full-size e2e/test_demo.py e2e/test_shipped_model.py)
 symbio_pytest(EndToEnd.Interfaces full-size e2e/test_guides.py e2e/test_interfaces.py)
 symbio_pytest(EndToEnd.RealPhotos full-size e2e/test_real_photos.py)
+symbio_pytest(Images.Forms small images/test_forms.py)
+symbio_pytest(Images.Sizes full-size images/test_sizes.py)
 symbio_pytest(Page full-size page)
 symbio_pytest(Python.Client full-size python/test_client.py python/test_failures.py
   python/test_pillow.py python/test_streams.py)
