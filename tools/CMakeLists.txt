@@ -7,6 +7,7 @@ symbio_library(symbio_datasets
           datasets/problems.cc datasets/split_names.cc datasets/survey.cc datasets/text_table.cc
           datasets/training_photos.cc datasets/true_mask.cc datasets/voc.cc
           datasets/voc_annotation.cc datasets/yolo.cc datasets/yolo_names.cc datasets/file_finder.cc
+          datasets/stated_boxes.cc
   PUBLIC symbio_codec
   PRIVATE ${matio_library} nlohmann_json::nlohmann_json PkgConfig::png PkgConfig::yaml
           PkgConfig::glib pugixml::pugixml re2::re2)

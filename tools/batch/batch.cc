@@ -5,6 +5,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
+#include "absl/strings/strip.h"
 #include "common/base/progress.h"
 #include "common/base/text.h"
 #include "tools/batch/ledger.h"
@@ -16,8 +17,6 @@ namespace {
 
 constexpr int64_t kBytesInFlight = 512 << 20;
 constexpr int kErrorsShown = 10;
-// So many in a row mean that the disk or the server has failed.
-constexpr int kMaxDeferredInARow = 20;
 
 using OpenOutput = decltype(&CsvOutput);
 
@@ -45,18 +44,23 @@ class Batch {
   // Decides which rows stand. The output changes only once every check has passed.
   absl::Status Plan() {
     RETURN_IF_ERROR(output_.Scan([&](const StoredRow& row) { return Recall(row); }));
-    RETURN_IF_ERROR(
-        source_.visit({.take = [&](const Input& input) { return ledger_.Match(input); }}));
+    bool saw_other_shards = false;
+    RETURN_IF_ERROR(source_.visit({.take = [&](const Input& input) { return ledger_.Match(input); },
+                                   .saw_other_shards = &saw_other_shards}));
     RETURN_IF_ERROR(ledger_.Close());
     const Ledger::Counts& counts = ledger_.counts();
-    if (counts.answers + counts.errors + counts.pending == 0 && options_.shard.count == 1)
+    if (counts.answers + counts.errors + counts.pending == 0 && !saw_other_shards)
       return InvalidArgument(options_.input.string(), ": there is no photo here");
-    if (counts.answers == 0 && counts.changed > 0 && counts.changed + counts.unlisted > 1) {
+    if (counts.answers == counts.missing && counts.changed > 0 &&
+        counts.changed + counts.unlisted + counts.missing > 1) {
       return absl::FailedPreconditionError(options_.output.string() +
                                            ": it has the answers for other photos of the same "
                                            "names; write to another file");
     }
-    summary_ = {.answers = counts.answers, .errors = counts.errors, .unlisted = counts.unlisted};
+    summary_ = {.answers = counts.answers,
+                .errors = counts.errors,
+                .unlisted = counts.unlisted,
+                .missing = counts.missing};
     if (counts.dropped == 0) return absl::OkStatus();
     return output_.Drop([&](int64_t row) { return ledger_.IsDropped(row); });
   }
@@ -84,12 +88,10 @@ class Batch {
   absl::Status Recall(const StoredRow& row) {
     const auto& [key, error, bytes, digest, settings] = row;
     int64_t size = kNoSize;
-    if (!IsKey(key) || (!bytes.empty() && (!absl::SimpleAtoi(bytes, &size) || size >> 60 != 0)))
+    const std::string_view digits = absl::StripSuffix(bytes, ".0");  // As pandas saves them.
+    if (!IsKey(key) || (!digits.empty() && (!absl::SimpleAtoi(digits, &size) || size >> 60 != 0)))
       return absl::DataLossError("a row is damaged, or symbio batch did not write it");
     RETURN_IF_ERROR(format_.CheckSameRun(row));
-    if (!options_.shard.Holds(key))
-      return absl::FailedPreconditionError(
-          "it has the rows of another shard; write to another file");
     return ledger_.Add(key, size, !error.empty());
   }
 
@@ -107,15 +109,13 @@ class Batch {
   }
 
   absl::Status Defer(const absl::Status& fault) {
-    ++summary_.deferred;
-    if (++deferred_in_a_row_ >= kMaxDeferredInARow) return fault;
-    Warn(absl::StrCat("left for the next run: ", fault.message()));
+    if (++summary_.deferred <= kErrorsShown)
+      Warn(absl::StrCat("left for the next run: ", fault.message()));
     return absl::OkStatus();
   }
 
   absl::Status Record(const Cells& row, const absl::Status& fault) {
     RETURN_IF_ERROR(output_.Append(row));
-    deferred_in_a_row_ = 0;
     ++summary_.scored;
     ++(fault.ok() ? summary_.answers : summary_.errors);
     if (!fault.ok() && summary_.errors - ledger_.counts().errors <= kErrorsShown)
@@ -130,7 +130,6 @@ class Batch {
   Output& output_;
   Ledger& ledger_;
   BatchSummary summary_;
-  int deferred_in_a_row_ = 0;
 };
 
 }  // namespace
@@ -144,7 +143,7 @@ absl::StatusOr<BatchSummary> RunBatch(const BatchOptions& options,
   ASSIGN_OR_RETURN(const auto workspace, Workspace::Lock(options.output));
   ASSIGN_OR_RETURN(const Scorer scorer, make_scorer());
   ASSIGN_OR_RETURN(Ledger ledger, Ledger::Create(options.retry_errors));
-  const RowFormat format(source.carried, scorer);
+  const RowFormat format(source.carried, scorer, options.shard);
   const std::unique_ptr<Output> output = open_output(*workspace, format.schema());
   Batch batch(options, source, scorer, format, *output, ledger);
   RETURN_IF_ERROR(batch.Plan());

@@ -22,7 +22,8 @@ struct BatchSummary {
   int64_t errors = 0;
   int64_t deferred = 0;  // and those left without a row by a fault that was not theirs.
   int64_t scored = 0;    // Rows that this run added.
-  int64_t unlisted = 0;  // Earlier answers to what is no longer in the input.
+  int64_t unlisted = 0;  // Earlier answers to what is no longer in the input,
+  int64_t missing = 0;   // and to what is, but has no file.
 };
 
 absl::Status CheckOutputName(const Path& output);

@@ -4,9 +4,11 @@
 #include <set>
 
 #include "common/base/text.h"
+#include "common/image/codec.h"
 #include "tools/batch/disk_map.h"
 #include "tools/batch/file_kinds.h"
 #include "tools/batch/tar.h"
+#include "tools/datasets/photo_files.h"
 
 namespace symbio {
 namespace {
@@ -15,6 +17,15 @@ enum Kind : uint8_t { kFolder, kPhoto, kTar, kClosedFolder };
 
 bool IsWithin(const Path& path, const Path& folder) {
   return (path / "").native().starts_with((folder / "").native());
+}
+
+// A file that cannot be read may be one, and must not be passed over in silence.
+bool MayBePhoto(const std::filesystem::directory_entry& entry) {
+  if (HasPhotoExtension(entry)) return true;
+  const std::string start = StartOf(entry, kSignatureBytes);
+  std::error_code ignored;
+  return start.empty() ? !entry.is_other(ignored) && entry.file_size(ignored) != 0
+                       : IsPhoto(entry, start);
 }
 
 class Listing {
@@ -42,7 +53,8 @@ class Listing {
     const Intake intake{shard_, visitor};
     return ForEach([&](const std::string& name, Kind kind) {
       if (kind == kFolder) return absl::OkStatus();
-      if (kind == kTar) return VisitTar(root_ / name, name, TarSharing::kWhole, intake);
+      if (kind == kTar && shard_.Holds(KeyOf(name, name)))
+        return VisitTar(root_ / name, name, TarSharing::kWhole, intake);
       Input input{.name = name, .key = KeyOf(name, name), .file = root_ / name};
       if (kind == kClosedFolder)
         input.fault = absl::ErrnoToStatus(EACCES, "cannot list the folder");
@@ -83,11 +95,14 @@ class Listing {
 
   absl::Status Add(const std::filesystem::directory_entry& entry, const std::string& name) {
     if (std::error_code ignored; entry.is_directory(ignored)) return entries_.Put(name, kFolder);
-    if (!shard_.Holds(KeyOf(name, name))) return absl::OkStatus();
-    if (IsTar(name)) return entries_.Put(name, kTar);
-    if (HasPhotoExtension(name) || StartsLikePhoto(StartOf(entry).value_or("")))
-      return entries_.Put(name, kPhoto);
-    if (others_++ == 0) other_ = AsUtf8(name);
+    // One input of another shard is enough to show that the folder is not empty.
+    const bool own = shard_.Holds(KeyOf(name, name));
+    if (!own && has_other_shards_) return absl::OkStatus();
+    if (const bool tar = IsTar(name); tar || MayBePhoto(entry)) {
+      has_other_shards_ |= !own;
+      return entries_.Put(name, tar ? kTar : kPhoto);
+    }
+    if (own && others_++ == 0) other_ = AsUtf8(name);
     return absl::OkStatus();
   }
 
@@ -96,6 +111,7 @@ class Listing {
   DiskMap entries_;  // Kinds, by the path from the root.
   Path real_root_;
   std::set<Path> linked_;
+  bool has_other_shards_ = false;
   int64_t others_ = 0;
   std::string other_;
 };

@@ -7,6 +7,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_split.h"
 #include "common/base/digest.h"
+#include "common/image/codec.h"
 #include "tools/batch/file_kinds.h"
 #include "tools/batch/folder.h"
 #include "tools/batch/manifest.h"
@@ -20,12 +21,10 @@ constexpr int kIdentityDigits = 24;
 
 }  // namespace
 
-std::string KeyOf(std::string_view unit, std::string_view name, const Cells& carried) {
+std::string KeyOf(std::string_view unit, std::string_view name,
+                  const std::vector<std::string>& details) {
   std::string identity = absl::StrCat(name.size(), ":", name);
-  for (const Cell& cell : carried) {
-    const std::string text = TextOf(cell);
-    absl::StrAppend(&identity, text.size(), ":", text);
-  }
+  for (const std::string& text : details) absl::StrAppend(&identity, text.size(), ":", text);
   return Sha256(unit).substr(0, kShardDigits) + Sha256(identity).substr(0, kIdentityDigits);
 }
 
@@ -58,8 +57,9 @@ bool Shard::Holds(std::string_view key) const {
 }
 
 absl::StatusOr<bool> Intake::Wants(std::string_view key) const {
-  if (!shard.Holds(key)) return false;
-  return visitor.wants ? visitor.wants(key) : true;
+  if (shard.Holds(key)) return visitor.wants ? visitor.wants(key) : true;
+  if (visitor.saw_other_shards != nullptr) *visitor.saw_other_shards = true;
+  return false;
 }
 
 absl::Status Intake::Offer(Input input) const {
@@ -71,8 +71,10 @@ absl::StatusOr<Source> OpenSource(const Path& path, const Shard& shard) {
   constexpr auto kUnread =
       std::to_array<std::string_view>({".json", ".jsonl", ".xls", ".xlsx", ".zip", ".gz"});
   if (IsFolder(path)) return OpenFolder(path, shard);
-  ASSIGN_OR_RETURN(const std::string start, StartOf(path));
-  if (IsTar(path) || StartsLikePhoto(start)) return OpenLoneFile(path, shard);
+  ASSIGN_OR_RETURN(const File file, File::Open(path));
+  RETURN_IF_ERROR(file.Size().status());
+  const std::string start = StartOf(path, kSignatureBytes);
+  if (IsTar(path) || StartsLikeImage(start)) return OpenLoneFile(path, shard);
   if (HasExtension(path, kUnread)) {
     return InvalidArgument(path.string(),
                            ": the input must be a folder, a tar file, a list of paths, or a CSV or "

@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "common/base/files.h"
 #include "common/image/geometry.h"
@@ -26,12 +27,15 @@ struct Input {
   std::optional<Box> box;
   cv::Size2d stated_size;  // Of the picture that the box was drawn on. May be empty.
   Cells carried;           // The manifest's other cells.
-  absl::Status fault;      // Why it cannot be scored, if that is already known.
+  // Why it cannot be scored, if that is already known. ABORTED if a later run may read it.
+  absl::Status fault;
 };
 
 // 32 hexadecimal digits. The first 8 come from `unit`, and choose the shard. The rest come from the
-// name and the cells, and are the input's identity. Outputs store keys, so this must never change.
-std::string KeyOf(std::string_view unit, std::string_view name, const Cells& carried = {});
+// name and the details, and are the input's identity. Outputs store keys, so this must never
+// change.
+std::string KeyOf(std::string_view unit, std::string_view name,
+                  const std::vector<std::string>& details = {});
 bool IsKey(std::string_view text);
 std::string_view IdentityIn(std::string_view key);
 
@@ -53,6 +57,7 @@ struct Visitor {
   std::function<absl::StatusOr<bool>(std::string_view key)> wants;
   bool reads_members = false;  // Whether a tar's members come with their bytes.
   std::function<absl::Status(Input)> take;
+  bool* saw_other_shards = nullptr;  // If given, is set when another shard has an input.
 };
 
 // What the readers of inputs hand them to.

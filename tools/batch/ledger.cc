@@ -3,9 +3,10 @@
 namespace symbio {
 namespace {
 
-// The map's keys are a state, an input's identity (but not for kDropped), and a row's number.
+// The map's keys are a state, an input's identity (but not for kDropped), and a row's number or,
+// for kPlaced, the input's place in the visit.
 constexpr std::string_view kUnmatched = "u";
-constexpr std::string_view kStanding = "s";
+constexpr std::string_view kPlaced = "p";
 constexpr std::string_view kDropped = "d";
 constexpr int kRowDigits = 12;
 
@@ -31,35 +32,43 @@ absl::Status Ledger::Drop(std::string_view entry) {
   return map_.Put(absl::StrCat(kDropped, entry.substr(entry.size() - kRowDigits)));
 }
 
+absl::Status Ledger::Place(std::string_view identity, bool pending) {
+  counts_.pending += pending;
+  return map_.Put(absl::StrCat(kPlaced, identity, RowNumber(places_++)), pending);
+}
+
 absl::Status Ledger::Match(const Input& input) {
+  unread_ |= absl::IsAborted(input.fault);
+  const std::string_view identity = IdentityIn(input.key);
   ASSIGN_OR_RETURN(const std::optional<DiskMap::Entry> row,
-                   map_.Take(absl::StrCat(kUnmatched, IdentityIn(input.key))));
-  if (!row) {
-    ++counts_.pending;
-    return absl::OkStatus();
-  }
+                   map_.Take(absl::StrCat(kUnmatched, identity)));
+  if (!row) return Place(identity, /*pending=*/true);
   const bool failed = Failed(*row);
   // A photo that has gone keeps its row: its disk may only be unmounted.
   const int64_t size = SizeOf(input);
   const bool changed = size != kNoSize && Pack(size, failed) != row->value;
-  if (changed || (failed && retry_errors_)) {
-    ++counts_.pending;
+  if (changed || (failed && retry_errors_ && !absl::IsAborted(input.fault))) {
     counts_.changed += !failed;
-    return Drop(row->key);
+    RETURN_IF_ERROR(Drop(row->key));
+    return Place(identity, /*pending=*/true);
   }
   ++(failed ? counts_.errors : counts_.answers);
-  return map_.Put(absl::StrCat(kStanding, row->key.substr(kUnmatched.size())));
+  counts_.missing += !failed && size == kNoSize;
+  return Place(identity, /*pending=*/false);
 }
 
 absl::Status Ledger::Close() {
   while (true) {
     ASSIGN_OR_RETURN(const std::optional<DiskMap::Entry> row, map_.Take(kUnmatched));
     if (!row) return absl::OkStatus();
-    if (Failed(*row)) {
+    if (Failed(*row) && !unread_) {
       RETURN_IF_ERROR(Drop(row->key));
-    } else {
-      ++counts_.unlisted;
+      continue;
     }
+    counts_.unlisted += !Failed(*row);
+    // Its input may be back by the next visit.
+    const std::string identity = row->key.substr(0, row->key.size() - kRowDigits);
+    RETURN_IF_ERROR(Place(identity.substr(kUnmatched.size()), /*pending=*/false));
   }
 }
 
@@ -69,8 +78,8 @@ absl::StatusOr<bool> Ledger::IsDropped(int64_t row) {
 }
 
 absl::StatusOr<bool> Ledger::IsPending(std::string_view key) {
-  ASSIGN_OR_RETURN(const auto entry, map_.Take(absl::StrCat(kStanding, IdentityIn(key))));
-  return !entry.has_value();
+  ASSIGN_OR_RETURN(const auto entry, map_.Take(absl::StrCat(kPlaced, IdentityIn(key))));
+  return !entry || entry->value != 0;
 }
 
 }  // namespace symbio

@@ -8,9 +8,11 @@
 #include <map>
 
 #include "absl/strings/match.h"
-#include "tools/batch/file_kinds.h"
+#include "absl/strings/str_format.h"
 #include "tools/datasets/csv_columns.h"
+#include "tools/datasets/file_finder.h"
 #include "tools/datasets/photo_files.h"
+#include "tools/datasets/stated_boxes.h"
 #include "tools/datasets/text_table.h"
 
 namespace symbio {
@@ -20,6 +22,7 @@ using enum Column;
 using Columns = std::map<Column, int>;
 
 constexpr int kRowsSampled = 100;
+constexpr int kNamesHeld = 100'000;  // For finding files whose names are not exact.
 
 // Labels, splits and groups mean nothing here, so a manifest may have several of each.
 absl::StatusOr<Columns> ColumnsOf(const arrow::FieldVector& fields) {
@@ -36,14 +39,33 @@ absl::StatusOr<Columns> ColumnsOf(const arrow::FieldVector& fields) {
   return columns;
 }
 
-// The name may have backslashes, or lack its extension.
-Path Locate(const Path& folder, const std::string& name) {
+Path Locate(const Path& folder, const std::string& name, FileFinder& finder) {
   Path file = folder / name;
-  if (absl::StrContains(name, '\\') && !IsFile(file)) file = folder / PortablePath(name);
-  if (HasPhotoExtension(file) || IsFile(file)) return file;
-  const auto with = [&](std::string_view ending) { return absl::StrCat(file.native(), ending); };
-  const auto* found = std::ranges::find_if(kPhotoExtensions, IsFile, with);
-  return found == kPhotoExtensions.end() ? file : Path(with(*found));
+  return IsFile(file) ? file : finder.FindPhoto(folder / PortablePath(name));
+}
+
+// What stays of a cell when its table is saved again. Zeros before a number may be an id's.
+std::string Canonical(std::string text, bool of_box) {
+  static const RE2 kZerosAtEnd(R"(^(-?\d+)(?:\.0+|(\.\d*[1-9])0+)$)");
+  if (of_box && IsMissingValue(text)) return "";
+  if (of_box) {
+    if (const auto number = ParseNumber(text); number.ok()) return absl::StrFormat("%.9g", *number);
+  }
+  RE2::Replace(&text, kZerosAtEnd, R"(\1\2)");
+  return text;
+}
+
+absl::Status Read(const NamedCells& row, Input& input) {
+  if (input.name.empty()) return InvalidArgument("the row has no path");
+  if (absl::StrContains(input.name, '\0')) return InvalidArgument("the path holds a zero byte");
+  if (absl::StrContains(input.name, "://"))
+    return InvalidArgument("a URL cannot be read; download the photo, or mount its bucket");
+  ASSIGN_OR_RETURN(const StatedBox stated, ReadBox(row));
+  if (stated.box && SeemsFractional(*stated.box))
+    return InvalidArgument("the box's numbers seem to be fractions; give them in pixels");
+  input.box = stated.box;
+  input.stated_size = stated.picture;
+  return absl::OkStatus();
 }
 
 class Manifest {
@@ -57,9 +79,10 @@ class Manifest {
     const std::array<Path, 3> folders = {own, own / "images", ""};
     std::array<int, 3> found{};
     int rows = 0;
+    FileFinder finder(kNamesHeld);
     absl::Status status = table_.visit([&](const Cells& cells, const absl::Status&) {
       for (int i = 0; i < folders.size(); ++i)
-        found[i] += IsFile(Locate(folders[i], Text(cells, kPath)));
+        found[i] += IsFile(Locate(folders[i], TextOf(cells[columns_.at(kPath)]), finder));
       return ++rows < kRowsSampled ? absl::OkStatus() : absl::CancelledError();
     });
     folder_ = folders[std::ranges::max_element(found) - found.begin()];
@@ -67,90 +90,55 @@ class Manifest {
   }
 
   absl::Status Visit(const Intake& intake) {
+    ThousandsCheck thousands(table_.decimal_commas);
     RETURN_IF_ERROR(table_.visit([&](Cells cells, absl::Status fault) {
-      Input input{.name = Text(cells, kPath), .fault = std::move(fault)};
-      if (input.fault.ok()) input.fault = Read(cells, input);
-      cells.erase(cells.begin() + columns_.at(kPath));
-      input.key = KeyOf(input.name, input.name, cells);
+      std::vector<std::string> texts(cells.size());
+      std::ranges::transform(cells, texts.begin(), TextOf);
+      const NamedCells row{texts, columns_};
+      if (columns_.contains(kLeft)) thousands.See(row, file_.native());
+      Input input{.name = row[kPath], .fault = std::move(fault)};
+      if (input.fault.ok()) input.fault = Read(row, input);
+      input.key = KeyOf(input.name, input.name, Details(std::move(texts)));
       ASSIGN_OR_RETURN(const bool wanted, intake.Wants(input.key));
       if (!wanted) return absl::OkStatus();
+      cells.erase(cells.begin() + columns_.at(kPath));
       input.carried = std::move(cells);
-      if (input.fault.ok()) input.file = Locate(folder_, input.name);
+      if (input.fault.ok()) input.file = Locate(folder_, input.name, finder_);
       return intake.visitor.take(std::move(input));
     }));
-    if (!table_.decimal_commas || decimal_points_ || grouped_.empty()) return absl::OkStatus();
-    return InvalidArgument(file_.string(), ": '", grouped_, "' could be a decimal or thousands; ",
-                           "give it a fourth decimal, or no point");
+    return thousands.Verdict();
   }
 
  private:
-  std::string Text(const Cells& cells, Column column) const {
-    return columns_.contains(column) ? TextOf(cells[columns_.at(column)]) : "";
-  }
-
-  // Nothing if all the cells are blank.
-  absl::StatusOr<std::vector<double>> Numbers(const Cells& cells,
-                                              std::initializer_list<Column> columns) {
-    static const RE2 kBlank(R"((?i)|-|na|#?n/a|nan|none|null)");
-    static const RE2 kMaybeThousands(R"([1-9]\d{0,2}\.\d{3})");
-    std::vector<double> numbers;
-    for (const Column column : columns) {
-      const std::string text = Text(cells, column);
-      if (RE2::FullMatch(text, kBlank)) continue;
-      ASSIGN_OR_RETURN(numbers.emplace_back(), ParseNumber(text));
-      if (absl::StrContains(text, ',')) table_.decimal_commas = true;
-      if (RE2::FullMatch(text, kMaybeThousands)) {
-        grouped_ = text;
-      } else if (absl::StrContains(text, '.')) {
-        decimal_points_ = true;
-      }
+  // The cells beside the path, whatever the order of the columns and the form of the numbers.
+  std::vector<std::string> Details(std::vector<std::string> texts) const {
+    std::vector<bool> of_box(texts.size());
+    for (const auto& [column, index] : columns_) of_box[index] = column != kPath;
+    for (int i = 0; i < texts.size(); ++i) {
+      const std::string& name = table_.fields[i]->name();
+      texts[i] = absl::StrCat(name.size(), ":", name, Canonical(std::move(texts[i]), of_box[i]));
     }
-    if (numbers.empty() || numbers.size() == columns.size()) return numbers;
-    return InvalidArgument("the row has only some of its box's numbers");
-  }
-
-  absl::Status Read(const Cells& cells, Input& input) {
-    if (input.name.empty()) return InvalidArgument("the row has no path");
-    if (absl::StrContains(input.name, '\0')) return InvalidArgument("the path holds a zero byte");
-    if (absl::StrContains(input.name, "://"))
-      return InvalidArgument("a URL cannot be read; download the photo, or mount its bucket");
-    if (!columns_.contains(kLeft)) return absl::OkStatus();
-    const bool corners = columns_.contains(kRight);
-    ASSIGN_OR_RETURN(
-        const std::vector<double> n,
-        Numbers(cells, {kLeft, kTop, corners ? kRight : kWidth, corners ? kBottom : kHeight}));
-    if (n.empty()) return absl::OkStatus();
-    const Box box =
-        corners ? Box(n[0], n[1], n[2] - n[0], n[3] - n[1]) : Box(n[0], n[1], n[2], n[3]);
-    if (!box.empty() && std::ranges::max(n) <= 1)
-      return InvalidArgument("the box's numbers seem to be fractions; give them in pixels");
-    input.box = box;
-
-    const auto size = [&](Column width, Column height) {
-      const auto sides = Numbers(cells, {width, height}).value_or(std::vector<double>());
-      return sides.empty() ? cv::Size2d() : cv::Size2d(sides[0], sides[1]);
-    };
-    input.stated_size = size(kPhotoWidth, kPhotoHeight);
-    // A width and height that are not the box's are the photo's.
-    if (const cv::Size2d other = size(kWidth, kHeight);
-        input.stated_size.empty() &&
-        (std::abs(other.width - box.width) > 1 || std::abs(other.height - box.height) > 1))
-      input.stated_size = other;
-    return absl::OkStatus();
+    texts.erase(texts.begin() + columns_.at(kPath));
+    std::ranges::sort(texts);
+    return texts;
   }
 
   const Path file_;
   Table table_;
   const Columns columns_;
   Path folder_;
-  bool decimal_points_ = false;
-  std::string grouped_;  // A number such as 1.325, if there is one.
+  FileFinder finder_{kNamesHeld};
 };
 
 }  // namespace
 
 bool NamesPaths(const std::string& header) {
   return ReadHeader({header}).value_or(Columns()).contains(kPath);
+}
+
+absl::StatusOr<int> PathColumnOf(const arrow::FieldVector& fields) {
+  ASSIGN_OR_RETURN(const Columns columns, ColumnsOf(fields));
+  return columns.at(kPath);
 }
 
 absl::StatusOr<Source> OpenManifest(const Path& file, Table table, const Shard& shard) {

@@ -24,6 +24,8 @@ absl::StatusOr<Table> OpenParquetTable(const Path& file);
 // Whether a column of this name may hold the paths.
 bool NamesPaths(const std::string& header);
 
+absl::StatusOr<int> PathColumnOf(const arrow::FieldVector& fields);
+
 // `table` is what `file` holds.
 absl::StatusOr<Source> OpenManifest(const Path& file, Table table, const Shard& shard);
 

@@ -5,9 +5,11 @@
 #include <arrow/io/file.h>
 #include <arrow/record_batch.h>
 #include <arrow/scalar.h>
+#include <arrow/util/byte_size.h>
 #include <parquet/arrow/reader.h>
 #include <parquet/arrow/writer.h>
 
+#include <algorithm>
 #include <numeric>
 
 namespace symbio {
@@ -16,6 +18,9 @@ namespace {
 constexpr int kPageBytes = 64 << 10;
 constexpr int kBatchBytes = 1 << 20;
 constexpr int kRowGroupBytes = 32 << 20;  // Before compression.
+constexpr int kRowGroupRows = 32 << 10;
+// A file's own figures understate what its repeated values take in memory.
+constexpr int kBatchRows = 256;
 
 template <typename Result>
 auto Checked(const Path& file, Result&& result) {
@@ -51,12 +56,11 @@ absl::Status ReadParquet(const Path& file, const std::vector<std::string>& colum
   std::vector<int> wanted(columns.empty() ? leaves.num_columns() : columns.size());
   std::iota(wanted.begin(), wanted.end(), 0);
   for (int i = 0; i < columns.size(); ++i) wanted[i] = leaves.ColumnIndex(columns[i]);
-  std::shared_ptr<arrow::Schema> schema = arrow::schema(arrow::FieldVector());
-  if (columns.empty()) {
-    RETURN_IF_ERROR(Checked(file, reader->GetSchema(&schema)));
-  }
-  reader->set_batch_size(RowsIn(kBatchBytes, schema->fields()));
   for (int group = 0; group < reader->num_row_groups(); ++group) {
+    const auto facts = reader->parquet_reader()->metadata()->RowGroup(group);
+    const int64_t row_bytes = facts->total_byte_size() / std::max<int64_t>(facts->num_rows(), 1);
+    reader->set_batch_size(
+        std::clamp<int64_t>(kBatchBytes / std::max<int64_t>(row_bytes, 1), 1, kBatchRows));
     ASSIGN_OR_RETURN(const auto batches,
                      Checked(file, reader->GetRecordBatchReader({group}, wanted)));
     for (auto next : *batches) {
@@ -74,27 +78,28 @@ absl::Status WriteParquet(const Path& file, const arrow::Schema& schema,
   properties.compression(arrow::Compression::ZSTD)
       ->disable_dictionary()
       ->data_pagesize(kPageBytes)
-      ->max_row_group_length(RowsIn(kRowGroupBytes, schema.fields()));
+      ->max_row_group_length(kRowGroupRows);
   ASSIGN_OR_RETURN(
       const auto writer,
       Checked(file, parquet::arrow::FileWriter::Open(
                         schema, arrow::default_memory_pool(), sink, properties.build(),
                         parquet::ArrowWriterProperties::Builder().store_schema()->build())));
-  RETURN_IF_ERROR(fill([&](const arrow::RecordBatch& batch) {
-    // The writer throws when it cannot end a row group.
-    return Guarded([&] { return Checked(file, writer->WriteRecordBatch(batch)); });
-  }));
+  int64_t held = 0;
+  const auto write = [&](const arrow::RecordBatch& batch) {
+    if (batch.num_rows() == 0) return absl::OkStatus();
+    if (held >= kRowGroupBytes) {
+      RETURN_IF_ERROR(Checked(file, writer->NewBufferedRowGroup()));
+      held = 0;
+    }
+    // Arrow cannot measure a slice of every type.
+    held += arrow::util::ReferencedBufferSize(batch).ValueOr(arrow::util::TotalBufferSize(batch));
+    return Checked(file, writer->WriteRecordBatch(batch));
+  };
+  // The writer throws when it cannot end a row group.
+  RETURN_IF_ERROR(
+      fill([&](const arrow::RecordBatch& batch) { return Guarded([&] { return write(batch); }); }));
   RETURN_IF_ERROR(Checked(file, writer->Close()));
   return Checked(file, sink->Close());
-}
-
-int64_t RowsIn(int64_t bytes, const arrow::FieldVector& fields) {
-  int64_t row_bytes = 1024;
-  for (const auto& field : fields) {
-    if (const auto* list = dynamic_cast<const arrow::FixedSizeListType*>(field->type().get()))
-      row_bytes += list->list_size() * sizeof(float);
-  }
-  return std::max<int64_t>(1, bytes / row_bytes);
 }
 
 std::shared_ptr<arrow::DataType> CellType(const std::shared_ptr<arrow::DataType>& type) {

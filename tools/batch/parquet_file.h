@@ -23,9 +23,6 @@ absl::Status ReadParquet(const Path& file, const std::vector<std::string>& colum
 absl::Status WriteParquet(const Path& file, const arrow::Schema& schema,
                           const std::function<absl::Status(const BatchVisitor&)>& fill);
 
-// As many rows as take about `bytes` in memory, and at least 1.
-int64_t RowsIn(int64_t bytes, const arrow::FieldVector& fields);
-
 // A column of an extension type, such as UUID, has cells of the type that stores it.
 std::shared_ptr<arrow::DataType> CellType(const std::shared_ptr<arrow::DataType>& type);
 

@@ -3,6 +3,7 @@
 // leaves behind after the joining therefore no longer follow on, and are not counted twice.
 #include <arrow/builder.h>
 #include <arrow/extension_type.h>
+#include <arrow/memory_pool.h>
 #include <arrow/record_batch.h>
 
 #include <algorithm>
@@ -59,7 +60,7 @@ class Parquet : public Output {
   absl::Status Append(const Cells& row) override {
     for (int i = builders_.size(); i < row.size(); ++i) {
       ASSIGN_OR_RETURN(builders_.emplace_back(),
-                       FromArrow(arrow::MakeBuilder(CellType(schema_->field(i)->type()))));
+                       FromArrow(arrow::MakeBuilder(CellType(schema_->field(i)->type()), &pool_)));
     }
     for (int i = 0; i < row.size(); ++i) {
       arrow::ArrayBuilder& builder = *builders_[i];
@@ -73,8 +74,8 @@ class Parquet : public Output {
     // A kill costs at most a tenth of the work, and a long run leaves few segments.
     const Clock::duration patience = std::clamp<Clock::duration>(
         (saved_ - start_) / 10, std::chrono::milliseconds(250), std::chrono::minutes(1));
-    return ++waiting_ >= segment_rows_ || Clock::now() - saved_ >= patience ? Suspend()
-                                                                            : absl::OkStatus();
+    const bool full = ++waiting_ >= kSegmentRows || pool_.bytes_allocated() >= kSegmentBytes;
+    return full || Clock::now() - saved_ >= patience ? Suspend() : absl::OkStatus();
   }
 
   absl::Status Suspend() override {
@@ -142,12 +143,12 @@ class Parquet : public Output {
 
   const Workspace& workspace_;
   const std::shared_ptr<arrow::Schema> schema_;
-  const int64_t segment_rows_ = std::min(kSegmentRows, RowsIn(kSegmentBytes, schema_->fields()));
   const Clock::time_point start_ = Clock::now();
   Clock::time_point saved_ = start_;
   bool exists_ = false;
   int64_t rows_ = 0;  // In the output and the segments.
   std::vector<int64_t> segments_;
+  arrow::ProxyMemoryPool pool_{arrow::default_memory_pool()};  // Measures the builders.
   std::vector<std::unique_ptr<arrow::ArrayBuilder>> builders_;
   int64_t waiting_ = 0;  // Rows in the builders.
 };

@@ -55,7 +55,7 @@ struct Types {
   }
 };
 
-std::string SettingsOf(const v1::ClassifyRequest& request) {
+std::string SettingsOf(const v1::ClassifyRequest& request, const Shard& shard) {
   std::string settings =
       absl::StrCat(kFormat, " top-k=", request.top_k() == 0 ? kDefaultTopK : request.top_k());
   if (request.has_min_confidence())
@@ -66,6 +66,7 @@ std::string SettingsOf(const v1::ClassifyRequest& request) {
   if (!labels.empty())
     absl::StrAppend(&settings, " labels=", Sha256(absl::StrJoin(labels, "\n")).substr(0, 12));
   if (request.extras().signature()) settings += " signatures";
+  if (shard.count > 1) absl::StrAppend(&settings, " shard=", shard.index, "/", shard.count);
   return settings;
 }
 
@@ -139,9 +140,9 @@ absl::StatusOr<Cell> SignatureCell(const v1::Object& object, int length) {
 
 }  // namespace
 
-RowFormat::RowFormat(const arrow::FieldVector& carried, const Scorer& scorer)
+RowFormat::RowFormat(const arrow::FieldVector& carried, const Scorer& scorer, const Shard& shard)
     : model_(scorer.sample()),
-      settings_(SettingsOf(scorer.request())),
+      settings_(SettingsOf(scorer.request(), shard)),
       carried_(carried.size()),
       signature_length_(FlatSignature(model_.objects(0)).size()) {
   arrow::FieldVector fields = {field(kFirstColumn, arrow::utf8()), field("error", arrow::utf8())};

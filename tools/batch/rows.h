@@ -18,14 +18,14 @@ inline constexpr const char* kFirstColumn = "input";
 class RowFormat {
  public:
   // A carried column whose name is taken gets "input_" before it.
-  RowFormat(const arrow::FieldVector& carried, const Scorer& scorer);
+  RowFormat(const arrow::FieldVector& carried, const Scorer& scorer, const Shard& shard);
 
   const std::shared_ptr<arrow::Schema>& schema() const { return schema_; }
 
   // Thread-safe.
   absl::StatusOr<Cells> Row(const Input& input, const Scored& scored) const;
 
-  // Fails unless `row` is of this model and these options.
+  // Fails unless `row` is of this model, these options and this shard.
   absl::Status CheckSameRun(const StoredRow& row) const;
 
  private:

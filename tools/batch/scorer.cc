@@ -3,6 +3,7 @@
 #include "absl/strings/strip.h"
 #include "common/image/codec.h"
 #include "tools/batch/shrink.h"
+#include "tools/datasets/stated_boxes.h"
 
 namespace symbio {
 namespace {
@@ -22,13 +23,8 @@ absl::StatusOr<Box> PlaceBox(const Box& box, cv::Size2d stated, std::string_view
   if (stated.empty()) return box;
   ASSIGN_OR_RETURN(const EncodedImage photo, EncodedImage::Open(bytes));
   const cv::Size2d size = photo.size();
-  // Scaling rounds each side of the smaller picture by up to a pixel.
-  if ((stated.width - stated.height) * (size.width - size.height) >= 0 &&
-      std::abs(stated.width * size.height - stated.height * size.width) <=
-          std::max({stated.width, stated.height, size.width, size.height}))
-    return MapOnto(Box({}, stated), Box({}, size))(box);
-  return InvalidArgument("the box is for a picture of ", stated.width, " x ", stated.height,
-                         ", but the photo is displayed as ", size.width, " x ", size.height);
+  RETURN_IF_ERROR(CheckSameShape(stated, size));
+  return MapOnto(Box({}, stated), Box({}, size))(box);
 }
 
 }  // namespace
@@ -43,6 +39,8 @@ absl::StatusOr<Scorer> Scorer::Create(ClassifyFunction classify, v1::ClassifyReq
   if (scorer.sample_.objects().empty() || scorer.sample_.model_digest().empty())
     return absl::FailedPreconditionError("the server is too old: its answers name no digest");
   request.set_model(absl::StrCat(scorer.sample_.model(), "@", scorer.sample_.model_version()));
+  trial.set_model(request.model());
+  scorer.trial_ = std::move(trial);
   scorer.classify_ = std::move(classify);
   scorer.request_ = std::move(request);
   scorer.server_limits_ = std::move(server_limits);
@@ -61,6 +59,7 @@ absl::StatusOr<v1::ClassifyResponse> Scorer::Answer(const Input& input, std::str
 }
 
 absl::StatusOr<Scored> Scorer::Score(Input& input) const {
+  if (absl::IsAborted(input.fault)) return input.fault;
   if (!input.fault.ok()) return Scored{input.size, input.fault};
   absl::StatusOr<std::string> bytes =
       input.file.empty() ? std::move(input.bytes) : ReadPhotoFile(input.file);
@@ -73,7 +72,10 @@ absl::StatusOr<Scored> Scorer::Score(Input& input) const {
   const int64_t size = bytes->size();
   Scored scored{size, Guarded([&] { return Answer(input, *std::move(bytes)); })};
   const absl::Status& status = scored.answer.status();
-  if (absl::IsInternal(status)) return absl::AbortedError(status.message());
+  if (absl::IsInternal(status) || absl::IsUnavailable(status)) {
+    RETURN_IF_ERROR(classify_(trial_).status());
+    return absl::AbortedError(status.message());
+  }
   if (!status.ok() && !absl::IsInvalidArgument(status)) return status;
   if (status.ok() && scored.answer->model_digest() != sample_.model_digest()) {
     return absl::FailedPreconditionError(

@@ -28,7 +28,8 @@ class Scorer {
   // The answer to the drawn picture, which names the model and shows a signature's length.
   const v1::ClassifyResponse& sample() const { return sample_; }
 
-  // An error is not the input's. It is ABORTED if other inputs may still succeed.
+  // An error is not the input's. It is ABORTED if the photo could not be read, or if the model
+  // failed on it but still answers the drawn picture.
   absl::StatusOr<Scored> Score(Input& input) const;
 
  private:
@@ -36,6 +37,7 @@ class Scorer {
 
   ClassifyFunction classify_;
   v1::ClassifyRequest request_;
+  v1::ClassifyRequest trial_;
   std::optional<v1::RequestLimits> server_limits_;
   v1::ClassifyResponse sample_;
 };

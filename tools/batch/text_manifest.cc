@@ -80,6 +80,7 @@ struct Header {
   Texts cells;
   char separator = ',';
   int lines = 0;  // Its own, and those above it.
+  int paths = 0;  // The column that has them.
 };
 
 // The widest row that names a column of paths, above the first that has a photo's name.
@@ -119,30 +120,27 @@ absl::Status VisitCsv(const Path& file, const Header& header, const Table::RowVi
   ASSIGN_OR_RETURN(TextWindow window, TextWindow::Open(file));
   RETURN_IF_ERROR(window.Skip(header.lines));
   const int width = header.cells.size();
-  std::vector<bool> of_paths(width);
-  for (int i = 0; i < width; ++i) of_paths[i] = NamesPaths(header.cells[i]);
   while (!window.text().empty()) {
     CsvRows rows(window.text(), header.separator);
     absl::StatusOr<Texts> texts = rows.Next();
+    if (texts.ok() && texts->size() > 1 && width == 1) texts = Texts{Unquote(window.line())};
     if (texts.ok() && texts->size() > width)
       texts = InvalidArgument("the row has more cells than the header; a cell may lack its quotes");
     Cells cells(width);
     absl::Status fault = texts.status();
     if (texts.ok()) {
-      for (int i = 0; i < texts->size(); ++i) {
-        // A file's name may be in any encoding.
-        if (const absl::Status valid = CheckUtf8((*texts)[i]); !valid.ok() && !of_paths[i])
-          return About(window.place(), valid);
-        cells[i] = TextCell((*texts)[i]);
-      }
+      // A file's name keeps its bytes, to be opened by.
+      for (int i = 0; i < texts->size(); ++i)
+        cells[i] = TextCell(i == header.paths ? (*texts)[i] : AsUtf8((*texts)[i]));
     } else {
-      const int paths = std::ranges::find(of_paths, true) - of_paths.begin();
-      cells[paths] = TextCell(Shortened(AsUtf8(window.line()), kMaxQuotedBytes));
+      cells[header.paths] = TextCell(Shortened(AsUtf8(window.line()), kMaxQuotedBytes));
     }
+    // A spreadsheet pads "# A note" with separators, but "#5,," is a row.
+    const bool comment =
+        texts.ok() && texts->size() == 1 && IsComment(texts->front()) &&
+        (texts->front().starts_with("# ") || !absl::StrContains(window.line(), header.separator));
     RETURN_IF_ERROR(window.Skip(std::max(1, rows.line() - 1)));
-    if (texts.ok() && (texts->empty() || *texts == header.cells ||
-                       (texts->size() == 1 && IsComment(texts->front()))))
-      continue;
+    if (comment || (texts.ok() && (texts->empty() || *texts == header.cells))) continue;
     RETURN_IF_ERROR(take(std::move(cells), std::move(fault)));
   }
   return absl::OkStatus();
@@ -153,7 +151,7 @@ absl::Status VisitCsv(const Path& file, const Header& header, const Table::RowVi
 absl::StatusOr<Table> OpenTextTable(const Path& file) {
   ASSIGN_OR_RETURN(const TextWindow window, TextWindow::Open(file));
   const bool csv = HasExtension(file, std::to_array<std::string_view>({".csv", ".tsv"}));
-  const Header header = FindHeader(window.text(), csv ? kMaxTitleLines : 1);
+  Header header = FindHeader(window.text(), csv ? kMaxTitleLines : 1);
   if (header.cells.empty()) {
     if (csv && !HasPhotoExtension(Unquote(window.line()))) {
       return InvalidArgument(file.string(),
@@ -164,10 +162,9 @@ absl::StatusOr<Table> OpenTextTable(const Path& file) {
                  .visit = [file](const Table::RowVisitor& take) { return VisitList(file, take); }};
   }
   Table table{.decimal_commas = header.separator == ';'};
-  for (const std::string& name : header.cells) {
-    RETURN_IF_ERROR(About(file.string(), CheckUtf8(name)));
-    table.fields.push_back(arrow::field(name, arrow::utf8()));
-  }
+  for (const std::string& name : header.cells)
+    table.fields.push_back(arrow::field(AsUtf8(name), arrow::utf8()));
+  ASSIGN_OR_RETURN(header.paths, About(file.string(), PathColumnOf(table.fields)));
   table.visit = [=](const Table::RowVisitor& take) { return VisitCsv(file, header, take); };
   return table;
 }

@@ -1,6 +1,7 @@
 // CSV and JSON Lines. Rows are appended, and a last one without its line's end does not count.
 #include <arrow/io/file.h>
 #include <arrow/scalar.h>
+#include <re2/re2.h>
 
 #include <algorithm>
 #include <chrono>
@@ -12,6 +13,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
+#include "absl/strings/strip.h"
 #include "tools/batch/output.h"
 #include "tools/datasets/csv_rows.h"
 
@@ -23,18 +25,19 @@ using Stream = std::shared_ptr<arrow::io::FileOutputStream>;
 
 // What a power cut can cost. A kill costs only the photos in flight.
 constexpr std::chrono::seconds kSyncEvery(30);
+constexpr std::string_view kMark = "\uFEFF";
 
 class TextOutput : public Output {
  public:
   absl::Status Scan(const RowVisitor& take) override {
     if (!IsFile(path())) return absl::OkStatus();
     int64_t number = 0;
-    return About(path().string(), Read([&](const std::string& record, bool whole) {
+    return About(path().string(), Read([&](const std::string& record, bool whole, int64_t end) {
                    const absl::StatusOr<StoredRow> row = Parse(record);
                    if (!whole && (row.ok() || absl::IsDataLoss(row.status())))
                      return absl::OkStatus();
                    RETURN_IF_ERROR(About(absl::StrCat("row ", ++number), row.status()));
-                   size_ = std::max<int64_t>(size_, header_.size()) + record.size();
+                   size_ = end;
                    return take(*row);
                  }));
   }
@@ -42,9 +45,9 @@ class TextOutput : public Output {
   absl::Status Drop(const Choice& dropped) override {
     ASSIGN_OR_RETURN(const Stream draft,
                      Checked(arrow::io::FileOutputStream::Open(workspace_.draft())));
-    RETURN_IF_ERROR(Checked(draft->Write(header_)));
+    RETURN_IF_ERROR(Checked(draft->Write(start_)));
     int64_t row = 0;
-    RETURN_IF_ERROR(Read([&](const std::string& record, bool whole) {
+    RETURN_IF_ERROR(Read([&](const std::string& record, bool whole, int64_t /*end*/) {
       ASSIGN_OR_RETURN(const bool drop, whole ? dropped(row++) : true);
       return drop ? absl::OkStatus() : Checked(draft->Write(record));
     }));
@@ -55,7 +58,7 @@ class TextOutput : public Output {
 
   absl::Status Append(const Cells& row) override {
     RETURN_IF_ERROR(Open());
-    RETURN_IF_ERROR(Write(Format(row)));
+    RETURN_IF_ERROR(Write(Format(row) + newline_));
     if (Clock::now() - synced_ < kSyncEvery) return absl::OkStatus();
     synced_ = Clock::now();
     return Sync(path());
@@ -72,11 +75,12 @@ class TextOutput : public Output {
   }
 
  protected:
-  // A file starts with `header` and then `lead`, or with as much of them as it has room for.
+  // A file starts with the line `header`, if any, and then `lead`, or with as much of them as it
+  // has room for.
   TextOutput(const Workspace& workspace, std::string header, std::string lead)
       : workspace_(workspace), header_(std::move(header)), lead_(std::move(lead)) {}
 
-  // Records end with '\n'.
+  // Without the line's end.
   virtual std::string Format(const Cells& row) const = 0;
   // DATA_LOSS for what may be the start of a record.
   virtual absl::StatusOr<StoredRow> Parse(const std::string& record) const = 0;
@@ -95,26 +99,59 @@ class TextOutput : public Output {
     return About("cannot write " + path().string(), FromArrow(std::forward<Result>(result)));
   }
 
-  absl::Status Read(const std::function<absl::Status(const std::string&, bool whole)>& take) const {
+  // An editor may have added a byte-order mark, and changed the lines' ends.
+  absl::Status ReadStart(std::ifstream& file) {
+    std::string bytes(header_.size() + lead_.size() + kMark.size() + 2, '\0');
+    bytes.resize(file.read(bytes.data(), bytes.size()).gcount());
+    if (file.bad()) return absl::ErrnoToStatus(errno, "cannot read it");
+    file.clear();
+    const std::string_view text = absl::StripPrefix(bytes, kMark);
+    if (!header_.empty() && text.starts_with(header_ + "\r")) newline_ = "\r\n";
+    const std::string line = header_.empty() ? "" : header_ + newline_;
+    if (const std::string own = line + lead_; !own.starts_with(text.substr(0, own.size()))) {
+      static const RE2 kResaved(absl::StrCat("^(\"", kFirstColumn, "\"|", kFirstColumn, "[;\t])"));
+      if (!RE2::PartialMatch(text, kResaved) && !text.starts_with(header_ + "\r"))
+        return OtherColumns();
+      return absl::FailedPreconditionError(
+          "its header was saved in another form; save it with commas, quotes only where they are "
+          "needed, and LF or CRLF");
+    }
+    start_ = absl::StrCat(bytes.starts_with(kMark) ? kMark : "", line);
+    file.seekg(start_.size());
+    return absl::OkStatus();
+  }
+
+  // Gives each record that is not blank, and the offset of its end.
+  absl::Status Read(
+      const std::function<absl::Status(const std::string&, bool whole, int64_t end)>& take) {
+    static const RE2 kRowEnd(R"(,symbio-batch/[^,]*,"?[0-9a-f]{32}"?(,"*(\[[^\]]*\])?"*)?\r?$)",
+                             RE2::Latin1);
     std::ifstream file(path(), std::ios::binary);
     if (!file) return absl::ErrnoToStatus(errno, "cannot read it");
-    std::string record(header_.size() + lead_.size(), '\0');
-    record.resize(file.read(record.data(), record.size()).gcount());
-    if (!(header_ + lead_).starts_with(record)) return OtherColumns();
-    if (!file.bad()) file.clear();
-    file.seekg(header_.size());
-    record.clear();
+    RETURN_IF_ERROR(ReadStart(file));
+    std::string record;
+    int64_t end = start_.size();
+    int64_t number = !header_.empty();
     bool in_cell = false;
     for (std::string line; std::getline(file, line);) {
       record += line;
       if (file.eof()) break;
       record += '\n';
+      end += line.size() + 1;
+      ++number;
       in_cell ^= TogglesCell(line);
+      // Otherwise all that follows would pass for one unfinished row, and be trimmed.
+      if (in_cell && RE2::PartialMatch(line, kRowEnd))
+        return absl::DataLossError(
+            absl::StrCat("it is damaged: a quote is still open at the end of line ", number));
       if (in_cell) continue;
-      RETURN_IF_ERROR(take(std::exchange(record, ""), true));
+      if (record.find_first_not_of(", \r\n") != std::string::npos) {
+        RETURN_IF_ERROR(take(record, true, end));
+      }
+      record.clear();
     }
     if (file.bad()) return absl::ErrnoToStatus(errno, "cannot read it");
-    return record.empty() ? absl::OkStatus() : take(record, false);
+    return record.empty() ? absl::OkStatus() : take(record, false, end);
   }
 
   absl::Status Trim() const {
@@ -128,7 +165,7 @@ class TextOutput : public Output {
     if (stream_ != nullptr) return absl::OkStatus();
     ASSIGN_OR_RETURN(stream_, Checked(arrow::io::FileOutputStream::Open(path(), /*append=*/true)));
     RETURN_IF_ERROR(Trim());
-    return size_ == 0 ? Write(header_) : absl::OkStatus();
+    return size_ == 0 ? Write(start_) : absl::OkStatus();
   }
 
   absl::Status Write(const std::string& text) {
@@ -140,17 +177,20 @@ class TextOutput : public Output {
   const Workspace& workspace_;
   const std::string header_;
   const std::string lead_;
+  std::string newline_ = "\n";
+  std::string start_ = header_.empty() ? "" : header_ + newline_;  // What is before the rows.
   int64_t size_ = 0;  // Of the part of the file that counts.
   Stream stream_;
   Clock::time_point synced_ = Clock::now();
 };
 
-// An apostrophe keeps a spreadsheet from running text as a formula.
+// An apostrophe keeps a spreadsheet from running text as a formula. One that splits lines at
+// semicolons or tabs does not see the quotes, and starts cells within this one.
 void AppendCsvCell(std::string* line, std::string text) {
-  const std::string_view start = absl::StripLeadingAsciiWhitespace(text).substr(0, 1);
-  if (double number = 0; !start.empty() && absl::StrContains("=+-@", start) &&
-                         !(absl::ascii_isdigit(text.back()) && absl::SimpleAtod(text, &number)))
-    text.insert(0, "'");
+  static const RE2 kFormula(R"((^|[;\t\r\n])([ \v\f"]*[=+@-]))", RE2::Latin1);
+  if (double number = 0;
+      !text.empty() && !(absl::ascii_isdigit(text.back()) && absl::SimpleAtod(text, &number)))
+    RE2::GlobalReplace(&text, kFormula, R"(\1'\2)");
   if (text.find_first_of(",;\t\r\n\"") == std::string::npos) {
     *line += text;
   } else {
@@ -161,7 +201,7 @@ void AppendCsvCell(std::string* line, std::string text) {
 class Csv : public TextOutput {
  public:
   Csv(const Workspace& workspace, std::shared_ptr<arrow::Schema> schema)
-      : TextOutput(workspace, absl::StrJoin(schema->field_names(), ",", AppendCsvCell) + "\n", ""),
+      : TextOutput(workspace, absl::StrJoin(schema->field_names(), ",", AppendCsvCell), ""),
         schema_(std::move(schema)) {}
 
  private:
@@ -169,15 +209,16 @@ class Csv : public TextOutput {
     const auto append = [](std::string* line, const Cell& cell) {
       AppendCsvCell(line, ShownText(cell));
     };
-    return absl::StrJoin(row, ",", append) + "\n";
+    return absl::StrJoin(row, ",", append);
   }
 
   absl::StatusOr<StoredRow> Parse(const std::string& record) const override {
-    const absl::StatusOr<std::vector<std::string>> cells = CsvRows(record, ',').Next();
+    CsvRows rows(record, ',');
+    const absl::StatusOr<std::vector<std::string>> cells = rows.Next();
     StoredRow row;
     for (int i = 0; i < row.size(); ++i) {
       const int column = schema_->GetFieldIndex(kStoredColumns[i]);
-      if (!cells.ok() || column >= cells->size()) return Damaged();
+      if (!cells.ok() || !rows.done() || column >= cells->size()) return Damaged();
       row[i] = (*cells)[column];
     }
     return row;
@@ -201,11 +242,13 @@ class JsonLines : public TextOutput {
   std::string Format(const Cells& row) const override {
     std::string line;
     AppendJson(std::make_shared<arrow::StructScalar>(row, type_), line);
-    return line + "\n";
+    return line;
   }
 
   absl::StatusOr<StoredRow> Parse(const std::string& record) const override {
     const auto object = nlohmann::json::parse(record, nullptr, /*allow_exceptions=*/false);
+    if (!object.is_object() && absl::StrContains(record, "\r{"))
+      return absl::FailedPreconditionError("its lines end with CR; save it with LF or CRLF");
     if (!object.is_object()) return Damaged();
     if (object.size() != names_.size() ||
         !std::ranges::all_of(names_,

@@ -48,6 +48,8 @@ absl::Status Run(const Flags& flags) {
   if (summary.unlisted > 0)
     Warn(absl::StrCat("earlier answers kept for what is no longer in the input: ",
                       summary.unlisted));
+  if (summary.missing > 0)
+    Warn(absl::StrCat("earlier answers kept for files that are missing: ", summary.missing));
   if (summary.deferred > 0) {
     return absl::AbortedError(absl::StrCat(summary.deferred, " of ", inputs,
                                            " inputs have no row yet; run the same command again"));

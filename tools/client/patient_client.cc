@@ -109,6 +109,7 @@ class Client {
   absl::Status Persist(const std::function<absl::Status()>& attempt) {
     const Clock::time_point start = Clock::now();
     int failures = 0;
+    Clock::time_point first_failure = Clock::time_point::max();
     for (Seconds pause(0.02);; pause = std::min(2 * pause, kLongestPause)) {
       absl::Status status = attempt();
       const Clock::time_point now = Clock::now();
@@ -116,12 +117,15 @@ class Client {
         answered_ = now;
         return status;
       }
+      // An overloaded server that answers others will come to this request too.
+      first_failure = absl::IsResourceExhausted(status) ? Clock::time_point::max()
+                                                        : std::min(first_failure, now);
       if (absl::IsInternal(status) || absl::IsUnknown(status)) {
         if (++failures == kTriesAfterFailure) return absl::InternalError(status.message());
       } else if (!MayPass(status)) {
         return About(target_, status);
       } else if (const Seconds silence = now - std::max(start, answered_.load());
-                 silence >= patience_) {
+                 silence >= patience_ || now - first_failure >= patience_) {
         return absl::UnavailableError(absl::StrCat(target_, " gave no answer for ",
                                                    patience_.count(), " s: ", status.message()));
       } else if (Clock::time_point last = warned_; silence >= kLongestPause &&

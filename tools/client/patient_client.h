@@ -10,7 +10,8 @@ namespace symbio {
 // single calls. Its errors are:
 //   INVALID_ARGUMENT  the server refused this request;
 //   INTERNAL          the server failed on this request several times;
-//   UNAVAILABLE       the server has answered nothing for the time of `patience`;
+//   UNAVAILABLE       for the time of `patience`, the server has answered nothing, or has failed
+//                     this request for another cause than overload;
 //   any other         waiting will not help, as with a wrong token.
 struct PatientClient {
   ClassifyFunction classify;

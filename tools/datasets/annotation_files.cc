@@ -33,17 +33,6 @@ std::string SubsetOf(const Path& file) {
   return NameStarts(file, kInstances) ? stem.substr(kInstances.size()) : "";
 }
 
-// Tables may leave out the extension.
-Path FindPhoto(const Path& file, FileFinder& finder) {
-  Path found = finder.Find(file);
-  if (HasExtension(file, kPhotoExtensions) || IsFile(found)) return found;
-  for (const std::string_view extension : kPhotoExtensions) {
-    found = finder.Find(absl::StrCat(file.native(), extension));
-    if (IsFile(found)) return found;
-  }
-  return file;
-}
-
 // The folder that the names in `file` start from: of the usual ones, the one that holds the most.
 Path PhotoFolder(const Path& file, const std::vector<ListedPhoto>& listed, FileFinder& finder) {
   const Path own = file.has_parent_path() ? file.parent_path() : ".";
@@ -68,7 +57,7 @@ Path PhotoFolder(const Path& file, const std::vector<ListedPhoto>& listed, FileF
   for (const Path& folder : folders) {
     int found = 0;
     for (size_t i = 0; i < listed.size(); i += 1 + listed.size() / kPhotosSampled)
-      found += IsFile(FindPhoto(folder / listed[i].photo.file, finder));
+      found += IsFile(finder.FindPhoto(folder / listed[i].photo.file));
     if (found > most) best = folder;
     most = std::max(most, found);
   }
@@ -144,7 +133,7 @@ absl::StatusOr<std::vector<Photo>> ReadAnnotationFiles(const SplitFiles& files,
     NameSplits(split, files.size() == 1, listed);
     const Path folder = PhotoFolder(file, listed, finder);
     for (ListedPhoto& entry : listed) {
-      entry.photo.file = FindPhoto(folder / entry.photo.file, finder);
+      entry.photo.file = finder.FindPhoto(folder / entry.photo.file);
       all.push_back(std::move(entry));
     }
   }

@@ -16,6 +16,7 @@
 #include "tools/datasets/file_finder.h"
 #include "tools/datasets/layouts.h"
 #include "tools/datasets/photo_files.h"
+#include "tools/datasets/stated_boxes.h"
 #include "tools/datasets/text_table.h"
 
 namespace symbio {
@@ -47,16 +48,9 @@ std::optional<Header> FindHeader(std::string_view text) {
   return first;
 }
 
-// As spreadsheets, R, pandas and databases write a missing value.
-bool IsBlank(std::string_view cell) {
-  static const std::set<std::string> kBlanks = {"",     "-",   "na",   "n/a",
-                                                "#n/a", "nan", "none", "null"};
-  return kBlanks.contains(absl::AsciiStrToLower(cell));
-}
-
 // "None" may be a class.
 std::string LabelIn(const std::string& cell) {
-  return IsBlank(cell) && !absl::EqualsIgnoreCase(cell, "none") ? "" : cell;
+  return IsMissingValue(cell) && !absl::EqualsIgnoreCase(cell, "none") ? "" : cell;
 }
 
 // The first column that `columns` lacks, in which most cells name splits: training and another.
@@ -86,26 +80,8 @@ std::optional<int> FindSplitColumn(CsvRows rows, const std::map<Column, int>& co
   return std::nullopt;
 }
 
-struct Row {
-  const Cells& cells;
-  const std::map<Column, int>& columns;
-
-  // Empty if the table or the row lacks the column.
-  std::string operator[](Column column) const {
-    const auto found = columns.find(column);
-    return found != columns.end() && found->second < cells.size() ? cells[found->second] : "";
-  }
-
-  absl::StatusOr<cv::Point2d> Pair(Column x, Column y) const {
-    cv::Point2d pair;
-    ASSIGN_OR_RETURN(pair.x, ParseNumber((*this)[x]));
-    ASSIGN_OR_RETURN(pair.y, ParseNumber((*this)[y]));
-    return pair;
-  }
-};
-
 // Fills the split of `entry`, from the column of splits or else from those such as is_train.
-absl::Status ReadSplit(const Row& row, ListedPhoto& entry) {
+absl::Status ReadSplit(const NamedCells& row, ListedPhoto& entry) {
   if (row.columns.contains(kSplit)) {
     entry.split_name = ParseSplitName(row[kSplit]);
     if (entry.split_name != SplitName::kNone) return absl::OkStatus();
@@ -133,58 +109,6 @@ absl::Status ReadSplit(const Row& row, ListedPhoto& entry) {
   return absl::OkStatus();
 }
 
-// Fills the box of `object`, and the photo's size if the row states it.
-absl::Status ReadBox(const Row& row, LabelledObject& object, cv::Size2d& stated_size) {
-  const bool corners = row.columns.contains(kRight);
-  const std::array sides = {kLeft, kTop, corners ? kRight : kWidth, corners ? kBottom : kHeight};
-  const int blanks = std::ranges::count_if(sides, [&](Column side) { return IsBlank(row[side]); });
-  object.boxed = row.columns.contains(kLeft) && blanks < sides.size();
-  if (!object.boxed) return absl::OkStatus();
-  if (blanks > 0) return InvalidArgument("a box needs all four of its numbers, or none");
-  ASSIGN_OR_RETURN(const cv::Point2d corner, row.Pair(kLeft, kTop));
-  ASSIGN_OR_RETURN(const cv::Point2d second, row.Pair(sides[2], sides[3]));
-  const cv::Point2d extent = corners ? second - corner : second;
-  object.box = Box(corner, cv::Size2d(extent));
-  ASSIGN_OR_RETURN(stated_size, ParseStatedSize(row[kPhotoWidth], row[kPhotoHeight]));
-  if (!stated_size.empty()) return absl::OkStatus();
-  // Beside both corners, a width and height are the photo's, unless they repeat the box's.
-  ASSIGN_OR_RETURN(const cv::Size2d size, ParseStatedSize(row[kWidth], row[kHeight]));
-  const bool of_box =
-      std::max(std::abs(size.width - extent.x), std::abs(size.height - extent.y)) <= 1;
-  if (!of_box) stated_size = size;
-  return absl::OkStatus();
-}
-
-// Watches a table's boxes for a number such as 1.325, whose point may mark thousands where the
-// table has semicolons or decimal commas, and no other number has a decimal point.
-class ThousandsCheck {
- public:
-  explicit ThousandsCheck(char separator) : commas_(separator == ';') {}
-
-  void See(const Row& row, const std::string& place) {
-    static const RE2 kGrouped(R"([1-9]\d{0,2}\.\d{3})");
-    for (const Column column : {kLeft, kTop, kRight, kBottom, kWidth, kHeight}) {
-      const std::string cell = row[column];
-      commas_ |= absl::StrContains(cell, ',');
-      if (!absl::StrContains(cell, '.')) continue;
-      if (!RE2::FullMatch(cell, kGrouped)) {
-        points_ = true;
-      } else if (doubt_.ok()) {
-        doubt_ = InvalidArgument(
-            place, ": the point in '", cell,
-            "' may mark decimals or thousands; write a fourth decimal, or leave the point out");
-      }
-    }
-  }
-
-  absl::Status Verdict() const { return commas_ && !points_ ? doubt_ : absl::OkStatus(); }
-
- private:
-  bool commas_;
-  bool points_ = false;
-  absl::Status doubt_;
-};
-
 // Gathers rows into photos.
 class CsvReader {
  public:
@@ -196,21 +120,23 @@ class CsvReader {
       return InvalidArgument("the row has ", cells.size(), " cells, but the header has ", width_,
                              "; put quotes round a cell that holds the separator");
     }
-    const Row row{cells, columns_};
+    const NamedCells row{cells, columns_};
     if (row[kPath].empty()) return InvalidArgument("the row has no path");
     if (absl::StrContains(row[kPath] + row[kLabel], '\n'))
       return InvalidArgument("the path or the label holds a line break; a quote may be missing");
     ListedPhoto entry{{PortablePath(row[kPath])}};
     RETURN_IF_ERROR(ReadSplit(row, entry));
+    ASSIGN_OR_RETURN(const StatedBox stated, ReadBox(row));
+    const cv::Size2d stated_size = stated.picture;
     LabelledObject object{LabelIn(row[kLabel])};
-    cv::Size2d stated_size;
-    RETURN_IF_ERROR(ReadBox(row, object, stated_size));
+    object.boxed = stated.box.has_value();
+    object.box = stated.box.value_or(object.box);
 
     const auto [index, added] =
         indices_.try_emplace({entry.photo.file, entry.split_name}, photos_.size());
     if (added) photos_.push_back(std::move(entry));
     Photo& photo = photos_[index->second].photo;
-    if (!IsBlank(row[kGroup])) photo.groups.insert(Composed(row[kGroup]));
+    if (!IsMissingValue(row[kGroup])) photo.groups.insert(Composed(row[kGroup]));
     if (photo.stated_size.empty()) photo.stated_size = stated_size;
     if (!stated_size.empty() && stated_size != photo.stated_size)
       photo.fault = InvalidArgument(row[kPath], ": its rows state different sizes for it");
@@ -246,7 +172,7 @@ absl::StatusOr<std::vector<ListedPhoto>> ReadCsvFile(const Path& file, Problems&
   if (const std::optional<int> index = FindSplitColumn(header->rows, columns))
     columns.emplace(kSplit, *index);
   CsvReader reader(columns, header->cells.size());
-  ThousandsCheck thousands(header->rows.separator());
+  ThousandsCheck thousands(header->rows.separator() == ';');
   for (CsvRows& rows = header->rows; !rows.done();) {
     const std::string place = PlaceOf(file, rows.line());
     const absl::StatusOr<Cells> cells = rows.Next();

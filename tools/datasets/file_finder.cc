@@ -7,6 +7,7 @@
 
 #include "absl/strings/ascii.h"
 #include "common/base/lines.h"
+#include "tools/datasets/photo_files.h"
 
 namespace symbio {
 namespace {
@@ -42,17 +43,33 @@ Path FileFinder::Find(const Path& path) {
   return found;
 }
 
+Path FileFinder::FindPhoto(const Path& file) {
+  Path found = Find(file);
+  if (HasExtension(file, kPhotoExtensions) || IsFile(found)) return found;
+  for (const std::string_view extension : kPhotoExtensions) {
+    found = Find(absl::StrCat(file.native(), extension));
+    if (IsFile(found)) return found;
+  }
+  return file;
+}
+
 Path FileFinder::EntryLike(const Path& folder, const std::string& name) {
+  if (room_ <= 0 && !folders_.contains(folder)) return {};
   const auto [index, added] = folders_.try_emplace(folder);
   if (added) {
-    for (const Path& entry : ListFolder(folder).value_or(std::vector<Path>()))
-      index->second.emplace(Folded(entry.filename()), entry.filename());
+    auto& names = index->second;
+    std::error_code error;
+    for (std::filesystem::directory_iterator entry(folder, error), end;
+         !error && entry != end && names.size() < room_; entry.increment(error))
+      names.emplace(Folded(entry->path().filename()), entry->path().filename());
+    if (names.size() >= room_) names.clear();
+    room_ -= 1 + names.size();
   }
   const auto [first, last] = index->second.equal_range(Folded(name));
   for (auto entry = first; entry != last; ++entry) {
-    if (Composed(entry->second.native()) == Composed(name)) return entry->second;
+    if (Composed(entry->second) == Composed(name)) return entry->second;
   }
-  return std::distance(first, last) == 1 ? first->second : Path();
+  return std::distance(first, last) == 1 ? Path(first->second) : Path();
 }
 
 }  // namespace symbio

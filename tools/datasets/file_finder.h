@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <map>
 #include <string>
 #include <string_view>
@@ -16,14 +17,21 @@ std::string Composed(std::string_view text);
 // the form of the accents. Lists each folder at most once. Not thread-safe.
 class FileFinder {
  public:
+  // In a folder that would take it past `max_names` in memory, names must be exact.
+  explicit FileFinder(int64_t max_names = INT64_MAX) : room_(max_names) {}
+
   // `path` itself if it exists, or if no file or several could be meant.
   Path Find(const Path& path);
+  // The same for a name from a table, which may leave out the extension.
+  Path FindPhoto(const Path& file);
 
  private:
   // Empty unless just one entry fits.
   Path EntryLike(const Path& folder, const std::string& name);
 
-  std::map<Path, std::multimap<std::string, Path>> folders_;  // Names, by their folded form.
+  int64_t room_;
+  // Names, by their folded form.
+  std::map<Path, std::multimap<std::string, std::string>> folders_;
 };
 
 }  // namespace symbio

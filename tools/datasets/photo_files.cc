@@ -15,12 +15,6 @@ constexpr auto kLookalikeExtensions = std::to_array<std::string_view>(
     {".3fr", ".arw", ".cr2", ".dng", ".erf", ".iiq", ".nef", ".nrw", ".pef", ".srw", ".thm", ".bak",
      ".crdownload", ".jpg_original", ".part", ".tmp"});
 
-bool IsClutter(const Path& entry) {
-  constexpr std::array kNames = {"__MACOSX",  "@eaDir",      "$RECYCLE.BIN",
-                                 "Thumbs.db", "desktop.ini", "Icon\r"};
-  return std::ranges::any_of(kNames, [&](const char* name) { return IsNamed(entry, name); });
-}
-
 }  // namespace
 
 bool HasExtension(const Path& file, std::span<const std::string_view> extensions) {
@@ -34,6 +28,12 @@ bool IsNamed(const Path& entry, std::string_view name) {
   return absl::EqualsIgnoreCase(entry.filename().native(), name);
 }
 
+bool IsClutter(const Path& entry) {
+  constexpr std::array kNames = {"__MACOSX",  "@eaDir",      "$RECYCLE.BIN",
+                                 "Thumbs.db", "desktop.ini", "Icon\r"};
+  return std::ranges::any_of(kNames, [&](const char* name) { return IsNamed(entry, name); });
+}
+
 std::string StartOf(const Path& file, int64_t size) {
   const absl::StatusOr<File> open = File::Open(file);
   if (!open.ok()) return "";
@@ -41,9 +41,13 @@ std::string StartOf(const Path& file, int64_t size) {
   return open->Read(0, std::as_writable_bytes(std::span(bytes))).ok() ? bytes : "";
 }
 
+bool IsPhoto(const Path& name, std::string_view start) {
+  return HasExtension(name, kPhotoExtensions) ||
+         (!HasExtension(name, kLookalikeExtensions) && StartsLikeImage(start));
+}
+
 bool IsPhoto(const Path& file) {
-  return HasExtension(file, kPhotoExtensions) || (!HasExtension(file, kLookalikeExtensions) &&
-                                                  StartsLikeImage(StartOf(file, kSignatureBytes)));
+  return HasExtension(file, kPhotoExtensions) || IsPhoto(file, StartOf(file, kSignatureBytes));
 }
 
 std::string BareName(const Path& file) {

@@ -20,12 +20,17 @@ inline constexpr auto kPhotoExtensions = std::to_array<std::string_view>(
 bool HasExtension(const Path& file, std::span<const std::string_view> extensions);
 bool IsNamed(const Path& entry, std::string_view name);
 
+// Whether archivers, file servers or file browsers add entries of this name.
+bool IsClutter(const Path& entry);
+
 // Up to `size` bytes from the start of `file`. Empty if it cannot be read.
 std::string StartOf(const Path& file, int64_t size);
 
 // Whether `file` has a photo's extension, or else starts like one and is not a camera's raw file
 // or a leftover copy.
 bool IsPhoto(const Path& file);
+// The same, given the file's first kSignatureBytes.
+bool IsPhoto(const Path& name, std::string_view start);
 
 // What a photo shares with its annotation file: its name, composed, without any extension.
 std::string BareName(const Path& file);

@@ -12,6 +12,7 @@
 #include "common/base/progress.h"
 #include "common/image/codec.h"
 #include "tools/datasets/photo_files.h"
+#include "tools/datasets/stated_boxes.h"
 
 namespace symbio {
 namespace {
@@ -57,14 +58,6 @@ absl::Status CheckBoxesFit(const SoundPhoto& photo) {
   return absl::OkStatus();
 }
 
-// Whether `b` is `a` scaled equally both ways, to within a pixel of the smaller one, and not
-// turned.
-bool SameShape(cv::Size2d a, cv::Size2d b) {
-  if ((a.width - a.height) * (b.width - b.height) < 0) return false;
-  return std::abs(a.width * b.height - a.height * b.width) <=
-         std::max({a.width, a.height, b.width, b.height});
-}
-
 // Takes the boxes from the data's units to the displayed photo's pixels.
 absl::Status ScaleBoxes(SoundPhoto& photo) {
   const bool normalised = std::exchange(photo.normalised, false);
@@ -74,13 +67,8 @@ absl::Status ScaleBoxes(SoundPhoto& photo) {
   if (!normalised && !has_size) return CheckBoxesFit(photo);
   if (photo.difficult.empty() && std::ranges::none_of(photo.objects, &LabelledObject::boxed))
     return absl::OkStatus();
-  if (!normalised && !SameShape(stated, size)) {
-    return InvalidArgument(photo.file.string(), ": its boxes are for a picture of ", stated.width,
-                           " x ", stated.height, ", but it is displayed as ", size.width, " x ",
-                           size.height,
-                           SameShape({stated.height, stated.width}, size)
-                               ? "; it was turned, perhaps by its EXIF orientation"
-                               : "; it was cropped or stretched");
+  if (!normalised) {
+    RETURN_IF_ERROR(About(photo.file.string(), CheckSameShape(stated, size)));
   }
   const Transform to_pixels =
       MapOnto(Box({}, normalised ? cv::Size2d(1, 1) : stated), Box({}, size));
@@ -91,7 +79,7 @@ absl::Status ScaleBoxes(SoundPhoto& photo) {
 
 absl::StatusOr<Box> CheckBox(const Box& box, cv::Size size) {
   ASSIGN_OR_RETURN(const Box clipped, ClipBox(box, size));
-  if (size.area() > 1 && std::max({box.x, box.y, box.width, box.height}) <= 1)
+  if (size.area() > 1 && SeemsFractional(box))
     return InvalidArgument(
         "the box is at most a pixel wide; its numbers may be fractions, not pixels");
   return clipped;
