@@ -6,10 +6,12 @@
 #include <re2/re2.h>
 
 #include <atomic>
+#include <future>
 #include <list>
 #include <thread>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/str_split.h"
 #include "common/server/http_call.h"
 #include "common/server/http_tls.h"
 
@@ -57,6 +59,28 @@ class ThreadPerConnection : public httplib::TaskQueue {
   std::list<Connection> connections_;
 };
 
+absl::StatusOr<HttpFields> ParseForm(const std::string& type, std::string_view bytes) {
+  constexpr size_t kMaxBoundaryBytes = 70;  // RFC 2046's.
+  HttpFields form;
+  const auto start_field = [&](const httplib::FormData& field) {
+    form.emplace_back(field.name, "");
+    return true;
+  };
+  const auto receive = [&](const char* data, size_t size) {
+    form.back().second.append(data, size);
+    return true;
+  };
+  std::string boundary;
+  httplib::detail::FormDataParser parser;
+  if (httplib::detail::parse_multipart_boundary(type, boundary) &&
+      boundary.size() <= kMaxBoundaryBytes) {
+    parser.set_boundary(std::move(boundary));
+    if (parser.parse(bytes.data(), bytes.size(), start_field, receive) && parser.is_valid())
+      return form;
+  }
+  return InvalidArgument("the form is cut short, or its boundary is not that of its Content-Type");
+}
+
 // What a server's requests share.
 struct Shared {
   std::atomic<int64_t> body_room;
@@ -78,7 +102,20 @@ class Request : public HttpRequest {
     return found == request_.headers.end() ? std::string_view() : found->second;
   }
 
-  HttpFields Query() const override { return {request_.params.begin(), request_.params.end()}; }
+  // The library's own list drops a pair that is repeated.
+  HttpFields Query() const override {
+    HttpFields fields;
+    const size_t mark = request_.target.find('?');
+    if (mark == std::string::npos) return fields;
+    for (const std::string_view pair : absl::StrSplit(
+             std::string_view(request_.target).substr(mark + 1), '&', absl::SkipEmpty())) {
+      const std::pair<std::string, std::string> field =
+          absl::StrSplit(pair, absl::MaxSplits('=', 1));
+      fields.emplace_back(httplib::decode_query_component(field.first),
+                          httplib::decode_query_component(field.second));
+    }
+    return fields;
+  }
 
   bool Abandoned() const override { return OutOfGrace() || request_.is_connection_closed(); }
 
@@ -88,27 +125,29 @@ class Request : public HttpRequest {
     if (const auto coding = Header("Content-Encoding"); !coding.empty() && coding != "identity") {
       return InvalidArgument("a compressed body is not accepted; send it without Content-Encoding");
     }
-    HttpBody body;
+    // While it reads a form, the library holds all that precedes a boundary, without limit, and
+    // searches it again and again. So it is not told that this is one.
+    const std::string form_type =
+        request_.is_multipart_form_data() ? request_.get_header_value("Content-Type") : "";
+    if (!form_type.empty()) const_cast<httplib::Request&>(request_).headers.erase("Content-Type");
+    std::string bytes;
+    bytes.reserve(announced);
     absl::Status status;
-    const auto receive = [&](const char* data, size_t size) {
+    const bool whole = (*reader_)([&](const char* data, size_t size) {
       if (status.ok()) status = Hold(size, limit);
-      if (status.ok())
-        (body.form.empty() ? body.bytes : body.form.back().second).append(data, size);
-      if (!status.ok()) body = {};
+      if (status.ok()) {
+        bytes.append(data, size);
+      } else {
+        std::string().swap(bytes);
+      }
       return !OutOfGrace();
-    };
-    const auto start_field = [&](const httplib::FormData& field) {
-      if (status.ok()) status = Hold(field.name.size() + sizeof(HttpFields::value_type), limit);
-      if (status.ok()) body.form.emplace_back(field.name, "");
-      return true;
-    };
-    const bool is_form = request_.is_multipart_form_data();
-    if (!is_form) body.bytes.reserve(announced);
-    const bool whole = is_form ? (*reader_)(start_field, receive) : (*reader_)(receive);
+    });
     RETURN_IF_ERROR(status);
-    if (!whole) return InvalidArgument("the body is cut short, or is not what its headers say");
-    body.size = held_;
-    return body;
+    if (OutOfGrace()) return absl::UnavailableError("the server is stopping");
+    if (!whole) return InvalidArgument("the body is cut short");
+    if (form_type.empty()) return HttpBody{.bytes = std::move(bytes), .size = held_};
+    ASSIGN_OR_RETURN(HttpFields form, ParseForm(form_type, bytes));
+    return HttpBody{.form = std::move(form), .size = held_};
   }
 
  private:
@@ -145,6 +184,12 @@ bool NamesLoopback(const std::string& host) {
   return address.ok() && address->IsLoopback();
 }
 
+bool ComesFromLoopback(const httplib::Request& request) {
+  const std::string origin = request.get_header_value("Origin");
+  return NamesLoopback(request.get_header_value("Host")) &&
+         (origin.empty() || NamesLoopback(origin.substr(origin.rfind('/') + 1)));
+}
+
 class Listener : public HttpServer {
  public:
   Listener(HttpOptions options, const std::vector<HttpRoute>& routes, std::unique_ptr<HttpTls> tls)
@@ -170,7 +215,7 @@ class Listener : public HttpServer {
                            ? (address.port = server_->bind_to_any_port(address.host)) > 0
                            : server_->bind_to_port(address.host, address.port);
     if (!bound) return absl::UnavailableError("cannot listen on " + wanted);
-    thread_ = std::jthread([this] { server_->listen_after_bind(); });
+    listening_ = std::async(std::launch::async, [this] { server_->listen_after_bind(); });
     server_->wait_until_ready();
     return absl::OkStatus();
   }
@@ -180,6 +225,11 @@ class Listener : public HttpServer {
   void Stop(Clock::time_point deadline) override {
     shared_.deadline = deadline;
     StopListening();
+  }
+
+  bool WaitForConnections() override {
+    return listening_.wait_until(shared_.deadline.load() + std::chrono::seconds(1)) ==
+           std::future_status::ready;
   }
 
  private:
@@ -200,6 +250,11 @@ class Listener : public HttpServer {
     // The library's default would share the port with another server.
     server.set_socket_options(
         [](int socket) { httplib::set_socket_opt(socket, SOL_SOCKET, SO_REUSEADDR, 1); });
+    server.set_post_routing_handler([this](const auto&, httplib::Response& response) {
+      const bool stopping = shared_.deadline.load() != Clock::time_point::max();
+      if (stopping && response.headers.erase("Keep-Alive") > 0)
+        response.set_header("Connection", "close");
+    });
     // Left to its own routing, the library would hold the body of any request.
     server.set_pre_routing_handler([this](const auto& request, httplib::Response& response) {
       const bool to_read = request.method == "POST" && request.path.size() <= kMaxPathBytes;
@@ -213,9 +268,9 @@ class Listener : public HttpServer {
   }
 
   HttpResponse Answer(const httplib::Request& request, const httplib::ContentReader* reader) {
-    if (options_.loopback_hosts_only && !NamesLoopback(request.get_header_value("Host"))) {
+    if (options_.loopback_hosts_only && !ComesFromLoopback(request)) {
       return HttpError(absl::PermissionDeniedError(
-          "this server trusts only its own machine, but the request's Host names another; behind "
+          "this server trusts only its own machine, but the Host or Origin names another; behind "
           "a proxy, start it with --token-file or --allow-unauthenticated"));
     }
     std::string allowed;
@@ -243,7 +298,7 @@ class Listener : public HttpServer {
   std::unique_ptr<HttpTls> tls_;
   std::unique_ptr<httplib::Server> server_;
   bool stopped_ = false;
-  std::jthread thread_;
+  std::future<void> listening_;  // Until the last connection has ended.
 };
 
 }  // namespace

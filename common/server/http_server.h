@@ -62,8 +62,8 @@ struct HttpOptions {
   int keep_alive_seconds = 0;
   // The most bytes of all bodies together.
   int64_t body_budget = 0;
-  // Refuses a request whose Host is not a name of loopback. Otherwise any web site could reach a
-  // server that trusts loopback, by pointing a name of its own there.
+  // Refuses a request whose Host or Origin is not a name of loopback. Otherwise any web site could
+  // call a server that trusts loopback, from a visitor's browser.
   bool loopback_hosts_only = false;
   HttpFields headers;  // Of every response.
 };
@@ -80,6 +80,8 @@ class HttpServer {
 
   // Takes no more connections. Requests still in flight at `deadline` are abandoned.
   virtual void Stop(std::chrono::system_clock::time_point deadline) = 0;
+  // After Stop. Returns false if some client is still sending a little after the deadline.
+  virtual bool WaitForConnections() = 0;
 };
 
 }  // namespace symbio

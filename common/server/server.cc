@@ -8,6 +8,7 @@
 #include <atomic>
 #include <chrono>
 #include <csignal>
+#include <cstdlib>
 #include <thread>
 
 #include "common/base/limits.h"
@@ -164,8 +165,9 @@ absl::Status Server::Run(const Hooks& hooks) {
       std::chrono::duration_cast<std::chrono::microseconds>(Seconds(flags_.grace_seconds));
   if (http != nullptr) http->Stop(deadline);
   server->Shutdown(deadline);
-  http = nullptr;
+  const bool quiet = http == nullptr || http->WaitForConnections();
   Log(spdlog::level::info, "stopped");
+  if (!quiet) std::quick_exit(0);  // Nothing else ends a connection while its client is sending.
   return absl::OkStatus();
 }
 

@@ -72,12 +72,11 @@ grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::ByteBuffer>* GrpcApi::ClassifySt
 }
 
 grpc::ServerUnaryReactor* GrpcApi::ListModels(grpc::CallbackServerContext* context,
-                                              const v1::ListModelsRequest* /*request*/,
-                                              v1::ListModelsResponse* response) {
+                                              const grpc::ByteBuffer* /*request*/,
+                                              grpc::ByteBuffer* response) {
   const auto list = [=, this](Call& call) {
     RETURN_IF_ERROR(api_.Authenticate(call));
-    *response = api_.models().List();
-    return absl::OkStatus();
+    return Serialize(api_.models().List(), *response);
   };
   return ServeUnary(context, api_.pool(),
                     {.method = "symbio.v1.SymbioService/ListModels", .admit = list});

@@ -9,12 +9,12 @@
 
 namespace symbio {
 
-// The gRPC adapter of symbio.v1.SymbioService. A request for an answer stays as bytes until its
+// The gRPC adapter of symbio.v1.SymbioService. A request stays as bytes until its
 // caller is known and its turn has come.
 class GrpcApi
     : public v1::SymbioService::WithRawCallbackMethod_Classify<
           v1::SymbioService::WithRawCallbackMethod_ClassifyStream<
-              v1::SymbioService::WithCallbackMethod_ListModels<v1::SymbioService::Service>>> {
+              v1::SymbioService::WithRawCallbackMethod_ListModels<v1::SymbioService::Service>>> {
  public:
   explicit GrpcApi(const Api& api) : api_(api) {}
 
@@ -24,8 +24,8 @@ class GrpcApi
   grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::ByteBuffer>* ClassifyStream(
       grpc::CallbackServerContext* context) override;
   grpc::ServerUnaryReactor* ListModels(grpc::CallbackServerContext* context,
-                                       const v1::ListModelsRequest* request,
-                                       v1::ListModelsResponse* response) override;
+                                       const grpc::ByteBuffer* request,
+                                       grpc::ByteBuffer* response) override;
 
   // Ends each stream, and any that comes later, between two images.
   void CloseStreams();

@@ -20,7 +20,8 @@ namespace {
 constexpr int64_t kRoomForFields = 1 << 20;
 
 bool SaysJson(const HttpRequest& request) {
-  return absl::StrContainsIgnoreCase(request.Header("Content-Type"), "json");
+  const std::string_view type = request.Header("Content-Type");
+  return absl::StrContainsIgnoreCase(type.substr(0, type.find(';')), "json");
 }
 
 absl::StatusOr<v1::ClassifyRequest> RequestOf(const HttpRequest& http, HttpBody body) {

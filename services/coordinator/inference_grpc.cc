@@ -11,59 +11,62 @@ namespace {
 using Context = grpc::CallbackServerContext;
 using Protocol = inference::GRPCInferenceService;
 using Reactor = grpc::ServerUnaryReactor;
+using Bytes = grpc::ByteBuffer;
 
-Reactor* Finish(Context* context, const absl::Status& status = absl::OkStatus()) {
+Reactor* Reply(Context* context, const google::protobuf::Message& message, Bytes& bytes) {
   Reactor* reactor = context->DefaultReactor();
-  reactor->Finish(ToGrpc(status));
+  reactor->Finish(ToGrpc(Serialize(message, bytes)));
   return reactor;
 }
 
+// Requests stay as bytes until their caller is known.
 class InferenceService
     : public Protocol::WithRawCallbackMethod_ModelInfer<
-          Protocol::WithCallbackMethod_ServerLive<Protocol::WithCallbackMethod_ServerReady<
-              Protocol::WithCallbackMethod_ServerMetadata<Protocol::WithCallbackMethod_ModelReady<
-                  Protocol::WithCallbackMethod_ModelMetadata<Protocol::Service>>>>>> {
+          Protocol::WithRawCallbackMethod_ServerLive<Protocol::WithRawCallbackMethod_ServerReady<
+              Protocol::WithRawCallbackMethod_ServerMetadata<
+                  Protocol::WithRawCallbackMethod_ModelReady<
+                      Protocol::WithRawCallbackMethod_ModelMetadata<Protocol::Service>>>>>> {
  public:
   explicit InferenceService(const Api& api) : api_(api) {}
 
-  Reactor* ServerLive(Context* context, const inference::ServerLiveRequest* /*request*/,
-                      inference::ServerLiveResponse* response) override {
-    response->set_live(true);
-    return Finish(context);
+  Reactor* ServerLive(Context* context, const Bytes* /*request*/, Bytes* response) override {
+    inference::ServerLiveResponse answer;
+    answer.set_live(true);
+    return Reply(context, answer, *response);
   }
 
-  Reactor* ServerReady(Context* context, const inference::ServerReadyRequest* /*request*/,
-                       inference::ServerReadyResponse* response) override {
-    response->set_ready(api_.Readiness().ok());
-    return Finish(context);
+  Reactor* ServerReady(Context* context, const Bytes* /*request*/, Bytes* response) override {
+    inference::ServerReadyResponse answer;
+    answer.set_ready(api_.Readiness().ok());
+    return Reply(context, answer, *response);
   }
 
-  Reactor* ServerMetadata(Context* context, const inference::ServerMetadataRequest* /*request*/,
-                          inference::ServerMetadataResponse* response) override {
-    return Tell(context, kServerMetadata, [&] {
-      *response = symbio::ServerMetadata();
-      return absl::OkStatus();
-    });
+  Reactor* ServerMetadata(Context* context, const Bytes* /*request*/, Bytes* response) override {
+    return Tell(context, kServerMetadata,
+                [&] { return Serialize(symbio::ServerMetadata(), *response); });
   }
 
-  Reactor* ModelReady(Context* context, const inference::ModelReadyRequest* request,
-                      inference::ModelReadyResponse* response) override {
+  Reactor* ModelReady(Context* context, const Bytes* bytes, Bytes* response) override {
     return Tell(context, kModelReady, [&] {
-      response->set_ready(symbio::ModelMetadata(api_, request->name(), request->version()).ok());
-      return absl::OkStatus();
+      inference::ModelReadyRequest request;
+      RETURN_IF_ERROR(ParseMessage(*bytes, request));
+      inference::ModelReadyResponse answer;
+      answer.set_ready(symbio::ModelMetadata(api_, request.name(), request.version()).ok());
+      return Serialize(answer, *response);
     });
   }
 
-  Reactor* ModelMetadata(Context* context, const inference::ModelMetadataRequest* request,
-                         inference::ModelMetadataResponse* response) override {
+  Reactor* ModelMetadata(Context* context, const Bytes* bytes, Bytes* response) override {
     return Tell(context, kModelMetadata, [&] {
-      ASSIGN_OR_RETURN(*response, symbio::ModelMetadata(api_, request->name(), request->version()));
-      return absl::OkStatus();
+      inference::ModelMetadataRequest request;
+      RETURN_IF_ERROR(ParseMessage(*bytes, request));
+      ASSIGN_OR_RETURN(const auto answer,
+                       symbio::ModelMetadata(api_, request.name(), request.version()));
+      return Serialize(answer, *response);
     });
   }
 
-  Reactor* ModelInfer(Context* context, const grpc::ByteBuffer* bytes,
-                      grpc::ByteBuffer* response) override {
+  Reactor* ModelInfer(Context* context, const Bytes* bytes, Bytes* response) override {
     const auto answer = [=, this](Call& call) {
       inference::ModelInferRequest request;
       RETURN_IF_ERROR(ParseMessage(*bytes, request));

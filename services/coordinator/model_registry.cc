@@ -9,6 +9,7 @@
 #include "absl/strings/str_join.h"
 #include "common/base/limits.h"
 #include "common/base/lines.h"
+#include "common/base/text.h"
 #include "common/server/log.h"
 #include "common/server/metrics.h"
 
@@ -234,7 +235,7 @@ absl::StatusOr<std::shared_ptr<const ServedModel>> ModelRegistry::Find(
     return InvalidArgument("the request must name a model: one of ", Keys(*models));
   const auto model = name.empty() ? models->begin() : models->find(name);
   if (model == models->end())
-    return absl::NotFoundError(absl::StrCat("there is no model '", name.substr(0, NAME_MAX),
+    return absl::NotFoundError(absl::StrCat("there is no model '", Shortened(name, NAME_MAX),
                                             "'; there are: ", Keys(*models)));
   for (const auto& [key, served] : model->second) {
     if (served != nullptr && (key == alias || absl::StrCat(served->version.version()) == alias))
@@ -242,7 +243,7 @@ absl::StatusOr<std::shared_ptr<const ServedModel>> ModelRegistry::Find(
   }
   if (model->second.contains(alias))
     return absl::UnavailableError(absl::StrCat("the model '", model->first, "' is not loaded yet"));
-  return absl::NotFoundError(absl::StrCat("'", alias.substr(0, NAME_MAX),
+  return absl::NotFoundError(absl::StrCat("'", Shortened(alias, NAME_MAX),
                                           "' is neither an alias nor a served version of '",
                                           model->first, "'"));
 }

@@ -73,6 +73,17 @@ def test_a_form_a_raw_body_and_json_get_the_answer_of_grpc(fleet, photo):
         assert call(fleet, "/v1/classify", text, headers).answer() == expected
 
 
+def test_a_repeated_box_and_any_boundary_are_taken(fleet, photo):
+    form = b'--Json\r\nContent-Disposition: form-data; name="image"\r\n\r\n%b\r\n--Json--\r\n'
+    answer = call(
+        fleet,
+        "/v1/classify?box=1,1,60,60&box=5,5,70,70&box=1,1,60,60",
+        form % photo[0].read_bytes(),
+        {"Content-Type": "multipart/form-data; boundary=Json"},
+    ).answer()
+    assert [found.box.x for found in answer.objects] == [1, 5, 1]
+
+
 def test_contributions_and_a_bias_sum_to_the_score(fleet, creatures):
     biases = {}
     for path, box, _ in servers.cub_test_split(creatures)[::4]:
@@ -129,6 +140,7 @@ def test_a_wrong_field_is_named(fleet, photo, query, status, cause):
         (b'{"image": "!"}', JSON, "not a ClassifyRequest"),
         (b"\x1f\x8b", {"Content-Encoding": "gzip"}, "compressed"),
         (b"--x\r\n", {"Content-Type": "multipart/form-data; boundary=x"}, "cut short"),
+        (b"--y\r\n" * 99, {"Content-Type": "multipart/form-data; boundary=x"}, "its boundary"),
     ],
 )
 def test_a_wrong_body_is_named(fleet, body, headers, cause):
@@ -176,6 +188,8 @@ def test_the_limits_move_and_hold_for_both_protocols(strict, photo):
         ).error()
         assert (found, flag in message) == (status, True)
     assert call(strict, "/v1/classify", iter([image] + [bytes(MIB)] * 5)).status == 413
+    form = {"Content-Type": "multipart/form-data; boundary=x"}
+    assert call(strict, "/v1/classify", iter([bytes(MIB)] * 5), form).status == 413
     full = servers.request(image.ljust(MIB), photo[1], photo[1])
     answer = call(strict, "/v1/classify", json_format.MessageToJson(full), JSON).answer()
     assert answer == strict.stub.Classify(full)
@@ -198,6 +212,11 @@ def test_millions_of_boxes_are_refused_unparsed(fleet):
     assert "1000000 values" in api.ClassifyStreamResponse.FromString(reply).error.message
     text = json.dumps({"boxes": [{}] * 600_000})
     assert "1000000 values" in call(fleet, "/v1/classify", text, JSON).error()[1]
+
+
+def test_a_long_name_is_cut_between_characters(fleet, photo):
+    (reply,) = fleet.stub.ClassifyStream(iter([servers.request(photo[0], model="é" * 150)]))
+    assert "é..." in reply.error.message
 
 
 def test_the_specification_is_valid_and_has_the_fields_of_the_proto(spec):

@@ -5,7 +5,7 @@ import shutil
 import signal
 import socket
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from http.client import HTTPConnection
 
 import pytest
@@ -64,6 +64,9 @@ def test_without_authentication_only_this_machine_may_call(model):
         ]
         statuses = [call(server, "/v1/models", headers={"Host": host}).status for host in hosts]
         assert statuses == [200, 200, 200, 200, 403, 403]
+        origins = [f"http://{server.http}", "https://birds.example", "null"]
+        statuses = [call(server, "/v1/models", headers={"Origin": one}).status for one in origins]
+        assert statuses == [200, 403, 403]
         taken = symbio(
             "serve", "--model", model, "--listen=127.0.0.1:0", f"--http={server.http}", status=1
         )
@@ -126,6 +129,26 @@ def test_overload_hanging_up_and_stopping(cluster, requests):
         assert [one.result().status for one in held] == [200] * 8
     assert coordinator.process.wait(60) == 0
     assert coordinator.log().count('"CANCELLED"') == 1
+
+
+def test_an_endless_upload_cannot_outlast_the_grace(model):
+    head = b"POST /v1/classify HTTP/1.1\r\nHost: localhost\r\nContent-Length: 9999999\r\n"
+    with (
+        servers.serve("--model", model, HTTP, "--grace-seconds=0.5") as server,
+        socket.create_connection(server.http.split(":"), timeout=60) as upload,
+        upload.makefile("rb") as replies,
+    ):
+        upload.sendall(head + b"Expect: 100-continue\r\n\r\n")
+        assert replies.readline() + replies.readline() == b"HTTP/1.1 100 Continue\r\n\r\n"
+        server.process.terminate()
+
+        def has_ended():
+            with suppress(OSError):
+                upload.sendall(b"x")
+            return server.process.poll() is not None
+
+        eventually(has_ended)
+        assert '"code":"UNAVAILABLE"' in server.log()
 
 
 def test_idle_connections_hold_nobody_up(model, requests):
