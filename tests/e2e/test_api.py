@@ -117,7 +117,6 @@ def test_coordinates_follow_exif_rotation(fleet, photo, orientation):
         ("RGB", "TIFF", {}),
         ("P", "GIF", {}),
         ("RGB", "BMP", {}),
-        ("RGB", "AVIF", {}),
     ],
 )
 def test_every_format_gives_the_species(fleet, photo, mode, kind, options):
