@@ -74,7 +74,8 @@ symbio_pytest(Python.Client full-size python/test_client.py python/test_failures
 symbio_pytest(Python.Package full-size python/test_package.py)
 symbio_pytest(Python.Spark full-size python/test_manual.py python/test_spark.py)
 symbio_pytest(Deployment full-size deploy)
-symbio_pytest(Batch.Short small batch/test_inputs.py batch/test_resuming.py batch/test_server.py)
+symbio_pytest(Batch.Short small batch/test_inputs.py batch/test_resuming.py batch/test_server.py
+              batch/test_signatures.py batch/test_tars.py)
 symbio_pytest(Batch.FullSize full-size batch/test_real_photos.py batch/test_scale.py)
 symbio_pytest(Batch.Long long batch/test_scale.py)
 set_property(TEST Batch.Long APPEND PROPERTY ENVIRONMENT SYMBIO_LONG_TESTS=1 PYTEST_ADDOPTS=-rP)

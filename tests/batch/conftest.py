@@ -73,3 +73,8 @@ def photos(jpegs, tmp_path):
 @pytest.fixture(params=["csv", "jsonl", "parquet"])
 def out(request, tmp_path):
     return tmp_path / "out" / f"answers.{request.param}"
+
+
+@pytest.fixture
+def jsonl(tmp_path):
+    return tmp_path / "answers.jsonl"

@@ -1,8 +1,10 @@
 """Runs `symbio batch`, and reads its outputs with other libraries."""
 
 import csv
+import io
 import json
 import subprocess
+import tarfile
 
 import pyarrow.parquet
 
@@ -61,3 +63,11 @@ def rows_saved(out):
         return max(0, out.read_bytes().count(b"\n") - 1) if out.exists() else 0
     segments = out.with_name(f".{out.name}.unfinished").glob("*.parquet")
     return max((int(segment.stem) + 1 for segment in segments), default=0)
+
+
+def write_tar(file, members, mode="w"):
+    with tarfile.open(file, mode, format=tarfile.GNU_FORMAT) as tar:
+        for name, data in members.items():
+            member = tarfile.TarInfo(name)
+            member.size = len(data)
+            tar.addfile(member, io.BytesIO(data))

@@ -2,10 +2,8 @@
 
 import datetime
 import decimal
-import io
 import json
 import os
-import tarfile
 import uuid
 
 import numpy as np
@@ -14,27 +12,13 @@ import pyarrow.parquet
 import pytest
 from PIL import Image
 
-from tests.batch.runs import batch, column, errors_of, rows_of, scored
+from tests.batch.runs import batch, column, errors_of, rows_of, scored, write_tar
 from tests.e2e.commands import symbio
-from tests.support import servers
-
-
-@pytest.fixture
-def jsonl(tmp_path):
-    return tmp_path / "answers.jsonl"
 
 
 def classified(model, *words):
     lines = symbio("classify", "--model", model, "--json", *words).stdout.splitlines()
     return [json.loads(line) for line in lines]
-
-
-def write_tar(file, members, mode="w"):
-    with tarfile.open(file, mode, format=tarfile.GNU_FORMAT) as tar:
-        for name, data in members.items():
-            member = tarfile.TarInfo(name)
-            member.size = len(data)
-            tar.addfile(member, io.BytesIO(data))
 
 
 def test_rows_hold_the_answers_of_classify(photos, model, out):
@@ -129,7 +113,7 @@ def test_a_manifest_in_any_dialect(text, photos, model, jsonl):
 def test_each_bad_row_of_a_manifest_gets_its_cause(photos, model, jsonl):
     causes = {
         "00.jpg,,,,,,": None,
-        "00.jpg,1,2,,,,": "only some",
+        "00.jpg,1,2,,,,": "all four",
         "00.jpg,1,2,three,4,,": "not a number",
         "00.jpg,0.1,0.1,0.5,0.5,,": "fractions",
         "00.jpg,100,100,9,9,,": "outside",
@@ -160,9 +144,8 @@ def test_a_long_manifest_is_read_across_its_buffers(photos, model, jsonl):
         (b"number,url\n", "no header names a column of paths"),
         (b"path,x,y\n00.jpg,1,2\n", "a box needs the columns"),
         (b"path,file\n00.jpg,01.jpg\n", "mean the same"),
-        (b"path;x;y;w;h\n00.jpg;1.200;2;30;40\n", "decimal or thousands"),
+        (b"path;x;y;w;h\n00.jpg;1.200;2;30;40\n", "decimals or thousands"),
         ("path\n00.jpg\n".encode("utf-16"), "not UTF-8"),
-        (b"path,site\n00.jpg,a\n01.jpg,caf\xe9\n", "list.csv:3: the text is not UTF-8"),
         (b"path\n", "no photo"),
         (b"PAR1 and no more", "list.csv"),
     ],
@@ -204,44 +187,14 @@ def test_a_parquet_manifest_keeps_its_types(photos, model, jsonl):
 
 def test_formulas_stay_text_in_csv(photos, model, tmp_path):
     (photos / "00.jpg").rename(photos / "=1+1.jpg")
-    (photos / "list.csv").write_text("path,@id,east\n=1+1.jpg,+cmd|x,-12.5\n")
+    (photos / "list.csv").write_text(
+        'path,@id,east,note\n=1+1.jpg,+cmd|x,-12.5,"a;=1+1;b\t@c\n-d"\n'
+    )
     for added in (1, 0):
         assert f"; {added} scored" in batch(photos / "list.csv", tmp_path / "out.csv", model).stdout
     (row,) = rows_of(tmp_path / "out.csv")
     assert (row["input"], row["'@id"], row["east"]) == ("'=1+1.jpg", "'+cmd|x", "-12.5")
-
-
-def test_tar_files_give_the_answers_of_their_photos(photos, jpegs, model, jsonl, tmp_path):
-    loose = scored(photos, tmp_path / "loose.jsonl", model)
-    (tmp_path / "tars").mkdir()
-    strays = {"./0.json": b"{}", "./._0.jpg": jpegs[0], "0.cls": b""}
-    write_tar(tmp_path / "tars/a.tar", strays | {"./0.jpg": jpegs[0], "鳥/1": jpegs[1]})
-    write_tar(tmp_path / "tars/b.tar.gz", {"2.jpg": jpegs[2]}, "w:gz")
-    assert column(scored(tmp_path / "tars/b.tar.gz", jsonl, model), "input") == ["b.tar.gz/2.jpg"]
-    rows = scored(tmp_path / "tars", jsonl, model)
-    assert column(rows, "input") == ["b.tar.gz/2.jpg", "a.tar/0.jpg", "a.tar/鳥/1"]
-    assert column(rows, "objects") == [loose[number]["objects"] for number in (2, 0, 1)]
-
-
-@pytest.mark.parametrize("where", ["start", "header", "between", "member", "gzip"])
-def test_a_cut_tar_is_named_until_it_is_whole(where, jpegs, model, jsonl, tmp_path):
-    tar = tmp_path / "a.tar"
-    write_tar(
-        tar,
-        {f"{number}.jpg": jpegs[number] for number in range(9)},
-        f"w:{'gz' * (where == 'gzip')}",
-    )
-    whole = tar.read_bytes()
-    with tarfile.open(tar) as members:
-        fifth = members.getmember("4.jpg").offset
-    cuts = {"start": 0, "header": fifth + 100, "between": fifth, "member": fifth + 700}
-    tar.write_bytes(whole[: cuts.get(where, len(whole) // 2)])
-    rows = scored(tar, jsonl, model, status=1)
-    assert "cut short" in errors_of(rows)["a.tar"]
-    assert ("a.tar/4.jpg" in errors_of(rows)) == (where == "member")
-    assert "; 0 scored" in batch(tar, jsonl, model, status=1).stdout
-    tar.write_bytes(whole)
-    assert scored(tar, jsonl, model) == scored(tar, tmp_path / "fresh.jsonl", model)
+    assert row["note"] == "a;'=1+1;b\t'@c\n'-d"
 
 
 def test_shards_split_the_input_and_keep_their_photos(photos, jpegs, model, tmp_path):
@@ -256,22 +209,54 @@ def test_shards_split_the_input_and_keep_their_photos(photos, jpegs, model, tmp_
     write_tar(photos / "0.tar", {f"{number}.jpg": jpegs[number] for number in range(5)})
     added = [new[len(old) :] for old, new in zip(before, shards(), strict=True)]
     assert sorted(map(len, added)) == [0, 0, 5]
-    assert (
-        "another shard" in batch(photos, tmp_path / "0.csv", model, "--shard=1/3", status=1).stderr
-    )
+    for flags in (["--shard=1/3"], ["--shard=0/6"], []):
+        assert "shard=0/3" in batch(photos, tmp_path / "0.csv", model, *flags, status=1).stderr
 
 
-def test_a_signature_is_its_blocks_end_to_end(photos, model, out):
-    (photos / "empty.jpg").touch()
-    *rows, failed = scored(photos, out, model, "--signatures", status=1)
-    cells = column(rows, "signature")
-    vectors = np.array(list(map(json.loads, cells)) if out.suffix == ".csv" else cells)
-    assert not any(failed["signature"] or [])
-    with servers.serve("--model", model) as server:
-        for row, vector in zip(rows, vectors, strict=True):
-            request = servers.request(photos / row["input"], extras={"signature": True})
-            blocks = server.stub.Classify(request).objects[0].signature
-            assert np.float32(vector).tolist() == [value for one in blocks for value in one.values]
+def test_a_shard_may_be_empty_but_not_the_whole_input(jpegs, model, tmp_path):
+    folder = tmp_path / "mount"
+    folder.mkdir()
+    (folder / "README").write_text("The disk goes here.")
+    shards = [(folder, tmp_path / f"{index}.csv", model, f"--shard={index}/2") for index in (0, 1)]
+    for words in shards:
+        assert "no photo" in batch(*words, status=1).stderr
+    (folder / "a.jpg").write_bytes(jpegs[0])
+    assert sorted(len(scored(*words)) for words in shards) == [0, 1]
+
+
+def test_an_unreadable_file_may_be_a_photo(photos, model, jsonl):
+    (photos / "IMG_1").symlink_to("unmounted/IMG_1")
+    (photos / "_SUCCESS").touch()
+    rows = scored(photos, jsonl, model, status=1)
+    assert errors_of(rows) == {"IMG_1": "No such file or directory"}
+
+
+@pytest.mark.parametrize(
+    ("data", "expected"),
+    [
+        (b"id,path\n1,00.jpg,more\n", [(None, "1,00.jpg,more", False)]),
+        (b"path,,\na, b.jpg\n00.jpg,,\n", [(None, "a, b.jpg", True), (None, "00.jpg", True)]),
+        (b"id,path,x,y,w,h\n#note\n# note,,,,,\n#5,,,,,\n", [("#5", "", False)]),
+        (b"id,path\ncaf\xe9,00.jpg\n", [(r"caf\xe9", "00.jpg", True)]),
+        ("id,path\n1,.\\CAF\u00c9.JPG\n".encode(), [("1", ".\\CAF\u00c9.JPG", True)]),
+    ],
+)
+def test_an_odd_row_keeps_its_cells(data, expected, photos, jpegs, model, jsonl):
+    for name in ("a, b.jpg", "cafe\u0301.jpg"):
+        (photos / name).write_bytes(jpegs[0])
+    (photos / "list.csv").write_bytes(data)
+    rows = scored(photos / "list.csv", jsonl, model, "--allow-errors")
+    assert [(row.get("id"), row["input"], not row["error"]) for row in rows] == expected
+
+
+def test_parquet_row_groups_end_by_their_bytes(photos, model, tmp_path):
+    notes = [f"{number:04}" * 25_000 for number in range(800)]
+    manifest, out = photos / "list.parquet", tmp_path / "out.parquet"
+    pyarrow.parquet.write_table(pa.table({"path": ["none.jpg"] * 800, "note": notes}), manifest)
+    assert column(scored(manifest, out, model, status=1), "note") == notes
+    facts = pyarrow.parquet.read_metadata(out)
+    assert facts.num_row_groups == 3
+    assert max(facts.row_group(group).total_byte_size for group in range(3)) < 35 << 20
 
 
 def test_a_photo_past_a_limit_gets_a_row(photos, model, jsonl):

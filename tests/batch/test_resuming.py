@@ -55,7 +55,50 @@ def test_answers_outlast_their_disk(photos, model, tmp_path):
     before = scored(listed, out, model)
     for photo in photos.glob("*.jpg"):
         photo.unlink()
-    assert scored(listed, out, model) == before
+    assert "files that are missing: 20" in batch(listed, out, model).stderr
+    assert rows_of(out) == before
+
+    # Missing files do not vouch for other photos of the same names.
+    (photos / "00.jpg").write_bytes(b"another photo")
+    assert "other photos" in batch(listed, out, model, status=1).stderr
+    assert rows_of(out) == before
+
+
+@pytest.mark.parametrize("flags", [[], ["--signatures"]])
+def test_a_stray_quote_costs_no_rows(flags, photos, model, tmp_path):
+    out = tmp_path / "out.csv"
+    batch(photos, out, model, *flags)
+    whole = out.read_bytes()
+    for name, typed, line in [(b"03.jpg", b'"03.jpg', 5), (b"19.jpg", b'19".jpg', 21)]:
+        out.write_bytes(whole.replace(name, typed))
+        assert f"end of line {line}" in batch(photos, out, model, *flags, status=1).stderr
+        assert out.read_bytes() == whole.replace(name, typed)
+
+
+@pytest.mark.parametrize("suffix", ["csv", "jsonl"])
+def test_a_row_deleted_in_an_editor_is_scored_again(suffix, photos, jpegs, model, tmp_path):
+    out = tmp_path / f"out.{suffix}"
+    before = scored(photos, out, model)
+    lines = ["" if "03.jpg" in line else line for line in out.read_text().splitlines()]
+    out.write_text("\r".join([*lines, ""]))
+    assert "LF or CRLF" in batch(photos, out, model, status=1).stderr
+    out.write_text("\ufeff" + "\r\n".join([*lines, ""]))
+    assert "; 1 scored" in batch(photos, out, model).stdout
+    (photos / "19.jpg").write_bytes(jpegs[19] + b"\0")
+    for added in (1, 0):
+        assert f"; {added} scored" in batch(photos, out, model).stdout
+    out.write_text(out.read_text(encoding="utf-8-sig"))
+    assert rows_of(out)[:-1] == before[:3] + before[4:19] + before[3:4]
+
+
+def test_a_manifest_saved_again_has_the_same_rows(photos, model, jsonl):
+    manifest = photos / "list.csv"
+    manifest.write_text("id,g,path,x,y,w,h\n07,1.50,00.jpg,1.0,2.5,60.0,30\n8,2.0,01.jpg,NA,,,\n")
+    before = scored(manifest, jsonl, model)
+    manifest.write_text("path;h;w;y;x;g;id\n01.jpg;;;;;2;8\n00.jpg;30;60;2,5;1;1.5;07\n")
+    assert scored(manifest, jsonl, model) == before
+    manifest.write_text("id,g,path,x,y,w,h\n7,1.5,00.jpg,1,2.5,60,30\n2,8,01.jpg,,,,\n")
+    assert "; 2 scored" in batch(manifest, jsonl, model).stdout
 
 
 def test_another_run_is_not_mixed_in(photos, jpegs, model, other_model, out, tmp_path):

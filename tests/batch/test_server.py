@@ -1,6 +1,7 @@
 """Scoring through a server, whose faults are never the photos'."""
 
 import itertools
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from types import SimpleNamespace
@@ -109,24 +110,32 @@ def test_passing_faults_leave_no_trace(photos, server, truth, out):
 
 @pytest.mark.parametrize("fault", ["outage", "other model"])
 def test_a_lasting_fault_ends_the_run_resumably(fault, photos, jpegs, server, truth, out):
+    began = threading.Event()
+
     def meddle(request, answer, _):
-        if request.image not in jpegs[7:]:
+        if request.image == jpegs[7]:
+            began.set()
+        if not began.is_set():
             return None
         answer.response.model_digest = "another"
         return error(Code.UNAVAILABLE) if fault == "outage" else answer
 
     with before(server, meddle) as proxy:
-        result = batch(photos, out, proxy, "--wait-seconds=0.2", status=1)
+        result = batch(photos, out, proxy, "--wait-seconds=0.2", "--streams=1", status=1)
     assert "run the same command again" in result.stderr
     assert rows_of(out) == truth[:7]
     assert scored(photos, out, server) == truth
 
 
-def test_a_photo_that_the_server_fails_on_waits_for_the_next_run(photos, jpegs, server, truth, out):
-    with before(server, lambda one, *_: one.image == jpegs[3] and error(Code.INTERNAL)) as proxy:
-        result = batch(photos, out, proxy, "--allow-errors", status=1)
-    assert "1 of 20 inputs have no row yet" in result.stderr
-    assert scored(photos, out, server) == truth[:3] + truth[4:] + truth[3:4]
+@pytest.mark.parametrize("code", [Code.INTERNAL, Code.UNAVAILABLE, Code.DEADLINE_EXCEEDED])
+def test_photos_that_the_server_fails_on_hold_up_no_others(code, photos, jpegs, server, truth, out):
+    listed = photos / "list.txt"
+    listed.write_text("03.jpg\n" * 25 + "04.jpg\n")
+    with before(server, lambda one, *_: one.image == jpegs[3] and error(code)) as proxy:
+        result = batch(listed, out, proxy, "--allow-errors", "--wait-seconds=0.2", status=1)
+    assert "25 of 26 inputs have no row yet" in result.stderr
+    assert column(rows_of(out), "objects") == [truth[4]["objects"]]
+    assert column(scored(listed, out, server), "input") == ["04.jpg"] + 25 * ["03.jpg"]
 
 
 def test_a_photo_past_the_servers_limits_is_shrunk(creatures, model, out, tmp_path):
