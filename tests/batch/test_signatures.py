@@ -4,6 +4,7 @@ import itertools
 import json
 
 import numpy as np
+from PIL import Image
 
 from tests.batch.conftest import TINY
 from tests.batch.runs import column, scored
@@ -25,13 +26,25 @@ def test_a_signature_is_its_blocks_end_to_end(photos, model, out):
 
 
 def test_components_share_their_places_with_little_noise(creatures, tmp_path):
-    model = tmp_path / "tiny"
-    train(creatures, model, *(f"--set={one}" for one in (*TINY, "detector.components=2")))
-    paths = [path for path, _, _ in servers.cub_test_split(creatures)]
-    (tmp_path / "list.txt").write_text("\n".join(map(str, paths)))
-    rows = scored(tmp_path / "list.txt", tmp_path / "out.parquet", model, "--signatures")
+    # Every other creature stands on end, which gives each component a pose of its own.
+    lines, paths, boxes = ["path,label,x,y,w,h"], [], []
+    for number, (path, (x, y, w, h), label) in enumerate(servers.cub_test_split(creatures)):
+        photo, box = Image.open(path), (x, y, w, h)
+        if number % 2:
+            photo, box = photo.transpose(Image.Transpose.TRANSPOSE), (y, x, h, w)
+        paths.append(tmp_path / f"{number}.png")
+        boxes.append(box)
+        photo.save(paths[-1])
+        lines.append(",".join(map(str, [paths[-1].name, label, *box])))
+    table, model = tmp_path / "list.csv", tmp_path / "tiny"
+    table.write_text("\n".join(lines))
+    train(table, model, *(f"--set={one}" for one in (*TINY, "detector.components=2")))
+    rows = scored(table, tmp_path / "out.parquet", model, "--signatures")
     with servers.serve("--model", model) as server:
-        requests = (servers.request(path, extras={"signature": True}) for path in paths)
+        requests = (
+            servers.request(*one, extras={"signature": True})
+            for one in zip(paths, boxes, strict=True)
+        )
         objects = [server.stub.Classify(request).objects[0] for request in requests]
     named = [{one.name: np.array(one.values) for one in best.signature} for best in objects]
 
