@@ -22,6 +22,10 @@ dependencies:
   - onednn=3.13
   - libvips=8.18
   - libheif=1.19=lgpl*
+  - libjpeg-turbo=3
+  - libtiff=4.7
+  - libwebp-base=1.6
+  - lcms2=2
   - ffmpeg=8.1=lgpl*
   - cli11=2.7
   - pugixml=1.15

@@ -46,7 +46,7 @@ void Describe(const ModelVersion& version, const Dpm& dpm, const std::vector<Blo
     std::cout << absl::StrFormat("  %-20s%d\n", Printable(block.name), block.size);
   std::cout << "\nsettings\n";
   for (const std::string& assignment : Assignments(manifest.settings()))
-    std::cout << "  " << assignment << '\n';
+    std::cout << "  " << Printable(assignment) << '\n';
   std::cout << "\nlabels: " << manifest.labels_size() << '\n';
   for (const std::string& label : manifest.labels()) std::cout << "  " << Printable(label) << '\n';
 }
