@@ -123,6 +123,13 @@ TEST(FileFinder, DoesNotGuessBetweenTwoFiles) {
   EXPECT_EQ(finder.Find(folder.path() / "é"), folder.path() / "e\u0301");
 }
 
+TEST(FileFinder, NeedsExactNamesPastItsRoom) {
+  const ScratchFolder folder;
+  for (const char* name : {"a", "b", "c"}) folder.Write(name, "");
+  EXPECT_EQ(FileFinder(4).Find(folder.path() / "A"), folder.path() / "a");
+  EXPECT_EQ(FileFinder(2).Find(folder.path() / "A"), folder.path() / "A");
+}
+
 // A JPEG that is stored as 40 x 20, and displayed as 20 x 40.
 std::string TurnedPhoto() {
   const std::string exif =
