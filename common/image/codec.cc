@@ -68,6 +68,8 @@ const Format* FormatOf(std::string_view start) {
 // libvips keeps its error text in one buffer for all threads, so it may be another request's.
 absl::Status ErrorOf(const std::exception& error, const Format& format) {
   vips_error_clear();
+  if (dynamic_cast<const std::bad_alloc*>(&error) != nullptr)
+    return absl::InternalError("there is not enough memory to decode the image");
   if (dynamic_cast<const Refusal*>(&error) != nullptr) return InvalidArgument(error.what());
   return InvalidArgument("the image cannot be decoded: its ", format.name,
                          " data is damaged or cut short");

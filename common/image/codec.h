@@ -20,7 +20,7 @@ struct Format;
 bool StartsLikeImage(std::string_view start);
 
 // A JPEG, PNG, WebP, TIFF, GIF, BMP or HEIC file whose header has been read, as docs/images.md
-// describes. All errors are INVALID_ARGUMENT. Thread-safe.
+// describes. Every fault of the file is INVALID_ARGUMENT. Thread-safe.
 class EncodedImage {
  public:
   // `bytes` must outlive the result. Fails past the process's Limits or kMaxImageSide, and for a

@@ -145,9 +145,8 @@ absl::StatusOr<Inputs> InputsOf(const ModelInferRequest& request) {
 }
 
 absl::StatusOr<std::vector<std::string_view>> WantedOutputs(const ModelInferRequest& request) {
-  std::vector<std::string_view> all;
-  for (const ObjectOutput& output : kObjectOutputs) all.push_back(output.name);
-  all.push_back(kWholeResponse);
+  std::vector<std::string_view> all(kObjectOutputs.size() + 1, kWholeResponse);
+  std::ranges::transform(kObjectOutputs, all.begin(), &ObjectOutput::name);
   std::vector<std::string_view> wanted;
   for (const auto& output : request.outputs()) {
     if (std::ranges::count(all, output.name()) == 0) {

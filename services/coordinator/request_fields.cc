@@ -27,7 +27,8 @@ template <size_t kCount>
 bool ParseNumbers(std::string_view text, std::array<double, kCount>& numbers) {
   size_t count = 0;
   for (const std::string_view item : Items(text)) {
-    if (count == kCount || !absl::SimpleAtod(item, &numbers[count++])) return false;
+    if (count == kCount || !absl::SimpleAtod(item, &numbers[count])) return false;
+    ++count;
   }
   return count == kCount;
 }

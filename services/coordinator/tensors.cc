@@ -1,7 +1,7 @@
 #include "services/coordinator/tensors.h"
 
 #include <bit>
-#include <cstring>
+#include <cmath>
 
 #include "absl/strings/str_join.h"
 #include "common/server/parsing.h"
@@ -20,7 +20,7 @@ absl::StatusOr<std::vector<double>> Unpack(std::string_view raw) {
   std::vector<double> numbers;
   for (; !raw.empty(); raw.remove_prefix(sizeof(Number))) {
     Number number{};
-    std::memcpy(&number, raw.data(), sizeof number);
+    raw.copy(reinterpret_cast<char*>(&number), sizeof number);
     numbers.push_back(number);
   }
   return numbers;
@@ -45,7 +45,7 @@ absl::StatusOr<std::vector<std::string_view>> UnpackTexts(std::string_view raw) 
   std::vector<std::string_view> texts;
   while (!raw.empty()) {
     uint32_t length = 0;
-    std::memcpy(&length, raw.data(), std::min(raw.size(), sizeof length));
+    raw.copy(reinterpret_cast<char*>(&length), sizeof length);
     if (raw.size() < sizeof length + length) {
       return InvalidArgument("each element must follow its length, in four bytes");
     }
