@@ -70,7 +70,8 @@ def test_a_stage_is_reused_only_if_its_data_and_settings_are_the_same(data, tmp_
     assert "vocabularies" not in run()
     replace("image_class_labels.txt", "1 1\n", "1 2\n")
     assert run() == encoded | {"signatures"}
-    replace("bounding_boxes.txt", "\n2 ", ".5\n2 ")
+    height = int((data / "bounding_boxes.txt").read_text().split()[4])
+    replace("bounding_boxes.txt", f" {height}\n2 ", f" {height - 10}\n2 ")
     assert run() == set()
     first = data / "images" / "species-001" / "000001.jpg"
     Image.open(first).save(first, quality=50)
