@@ -13,7 +13,6 @@
 namespace symbio {
 namespace {
 
-constexpr int kDefaultTopK = 5;
 constexpr int kSuggestions = 3;
 // A label is quoted, and compared with the model's, up to this many bytes.
 constexpr int kMaxQuotedBytes = 100;

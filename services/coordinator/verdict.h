@@ -10,6 +10,8 @@
 
 namespace symbio {
 
+inline constexpr int kDefaultTopK = 5;
+
 // Turns scores into what one request wants to be told.
 class Verdict {
  public:

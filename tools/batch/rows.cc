@@ -10,6 +10,7 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "common/base/digest.h"
+#include "services/coordinator/verdict.h"
 #include "tools/batch/signature.h"
 
 namespace symbio {
@@ -22,7 +23,6 @@ using Type = std::shared_ptr<arrow::DataType>;
 // Starts every row's settings. A release that changes the columns or the keys must raise it, and go
 // on reading and extending the files of the earlier ones.
 constexpr std::string_view kFormat = "symbio-batch/1";
-constexpr int kDefaultTopK = 5;
 
 struct Types {
   Type prediction =
